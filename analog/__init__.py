@@ -1,0 +1,1 @@
+"""RC-amplifier circuits: their design, their netlists and their simulation in ngspice."""

@@ -1,0 +1,1 @@
+"""The specification: models, learning rules and their arithmetic. Knows no hardware tool."""

@@ -1,0 +1,98 @@
+"""Recall in a network of threshold units: the specification of the binary core.
+
+A unit takes the sign of its field h = T x + I, and a field of zero leaves it as it is. A step is
+one sweep from unit 0 (``async``), or one update of all units at once (``sync``).
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfab.golden.errors import InputError
+from hopfab.golden.limits import MAX_STEPS
+from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.outcome import Recall
+from hopfab.golden.patterns import States
+from hopfab.golden.sweeps import ALIGNMENT, settle
+
+Update = Literal["async", "sync"]
+
+_THREAD_WORK = 2**18  # units times probes, below which a thread costs more than it saves
+_MOST_ANCHORS = 512
+
+
+@dataclass(frozen=True, kw_only=True)
+class Schedule:
+    """The order in which units are updated, and the most steps that a recall may take."""
+
+    update: Update = "async"
+    limit: int = 256
+
+    def __post_init__(self) -> None:
+        if self.update not in get_args(Update):
+            raise InputError(f"The update is 'async' or 'sync', not {self.update!r}")
+        if not isinstance(self.limit, int | np.integer) or not 1 <= self.limit <= MAX_STEPS:
+            raise InputError(f"The limit is from 1 to {MAX_STEPS} steps, not {self.limit!r}")
+
+
+def recall(
+    network: BinaryNetwork,
+    probes: States,
+    schedule: Schedule = Schedule(),
+    held: NDArray[np.bool_] | None = None,
+) -> Recall:
+    """Runs each row of ``probes`` to its end. Units marked in ``held`` keep their values."""
+    count = len(probes)
+    if probes.shape[1:] != (network.units,):
+        raise InputError(f"A probe has {network.units} values, not the shape {probes.shape[1:]}")
+    states = np.array(probes, np.int8, order="C")
+    packed = _pack(states)
+    free = ~_pack(held) if held is not None else packed[:0]
+    codes, flips, steps = np.empty(count, np.uint8), *np.empty((2, count), np.int64)
+    operands = _operands(network)
+
+    def run(rows: slice) -> None:
+        results = states[rows], codes[rows], flips[rows], steps[rows]
+        settle(
+            *operands, packed[rows], free[rows], schedule.update == "sync", schedule.limit, *results
+        )
+
+    threads = min(os.cpu_count() or 1, states.size // _THREAD_WORK)
+    if threads < 2:
+        run(slice(None))
+    else:
+        share = -(-count // threads)
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(run, [slice(row, row + share) for row in range(0, count, share)]))
+    return Recall(network, states, codes, flips, steps)
+
+
+_prepared: WeakKeyDictionary[BinaryNetwork, tuple[NDArray[Any], ...]] = WeakKeyDictionary()
+
+
+def _operands(network: BinaryNetwork) -> tuple[NDArray[Any], ...]:
+    """Columns, anchors and the anchors' fields, in the narrowest types that cannot overflow."""
+    if network not in _prepared:
+        narrow = network.bits <= 8 and network.reach.max() < 2**15
+        weight, field = (np.int8, np.int16) if narrow else (np.int16, np.int64)
+        padding = (0, 0), (0, -network.units % ALIGNMENT)
+        anchors = np.vstack([np.ones(network.units, np.int8), network.patterns[:_MOST_ANCHORS]])
+        _prepared[network] = (
+            np.pad(network.weights.T, padding).astype(weight, order="C"),
+            _pack(anchors),
+            np.pad(network.fields(anchors), padding).astype(field, order="C"),
+        )
+    return _prepared[network]
+
+
+def _pack(rows: NDArray[Any]) -> NDArray[np.uint64]:
+    """Bit ``i % 64`` of word ``i // 64`` is set where unit ``i`` is positive."""
+    count, units = rows.shape
+    bits = np.zeros((count, -(-units // 64) * 64), np.bool_)
+    np.greater(rows, 0, out=bits[:, :units])
+    return np.packbits(bits, bitorder="little").view("<u8").reshape(count, bits.shape[1] // 64)

@@ -1,0 +1,13 @@
+"""The error that a user can put right, and the wording that its messages share."""
+
+from collections.abc import Sequence
+
+
+class InputError(ValueError):
+    """Something given cannot be used. The message says what, where, and what would work."""
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    """Names for a message, on one line: ``A, B, C and 23 more``."""
+    shown = ", ".join(name if name.isprintable() else repr(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,0 +1,61 @@
+"""What a recall gives, on any back end."""
+
+import enum
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfab.golden.fixed import Integers
+from hopfab.golden.network import Network
+from hopfab.golden.patterns import States
+
+
+class Status(enum.IntEnum):
+    """How a recall ended. The values are the ones that the digital core sends."""
+
+    SETTLED = 0
+    """A step changed nothing; for a circuit, its voltages came to rest."""
+    CYCLE = 1
+    """A step ended as the step two before did."""
+    LIMIT = 2
+    """Neither, in the steps or the time allowed."""
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True, eq=False)
+class Recall:
+    """The results of a batch of probes, one row or entry each.
+
+    Attributes:
+        network: What was run.
+        states: Where each probe ended.
+        codes: How it ended, as values of `Status`.
+        flips: How often a unit changed. A circuit has no such count.
+        steps: Sweeps or synchronous updates, the last included. A circuit has none.
+        cycles: On RTL, clocks from the probe's first beat to the result's last.
+    """
+
+    network: Network
+    states: States
+    codes: NDArray[np.uint8]
+    flips: Integers | None = None
+    steps: Integers | None = None
+    cycles: Integers | None = None
+
+    def __len__(self) -> int:
+        return len(self.states)
+
+    @cached_property
+    def status(self) -> list[str]:
+        """``settled``, ``cycle`` or ``limit``, for each probe."""
+        words = [str(status) for status in Status]
+        return [words[code] for code in self.codes.tolist()]
+
+    @cached_property
+    def matches(self) -> list[str | None]:
+        """The name of the pattern in which each probe ended, or None."""
+        return self.network.matches(self.states)

@@ -1,0 +1,1 @@
+"""Amaranth cores, their simulation and their export as Verilog."""

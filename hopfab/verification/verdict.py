@@ -1,0 +1,79 @@
+"""What a verification finds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hopfab.golden.patterns import States
+
+
+@dataclass(frozen=True, eq=False)
+class Mismatch:
+    """One place where hardware left the golden model.
+
+    Attributes:
+        name: Which probe, such as ``probe 17 (B with 3 units wrong)``.
+        where: The first place at which the two differ, and both values.
+        probe: The probe's values, if a probe was the cause.
+        leave: Writes what replays it (probe, waveform, a README) into an empty folder.
+    """
+
+    name: str
+    where: str
+    probe: States | None
+    leave: Callable[[Path], None] = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.where}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Check:
+    """One back end, in one simulator, against the golden model.
+
+    Attributes:
+        on: ``rtl`` or ``spice``.
+        what: What was run, and in which simulator.
+        probes: How many ran to their end and were compared.
+        mismatches: How many results differed.
+        first: The first of those.
+        problems: Any other reasons for failing, each a sentence.
+        undecided: On spice, probes so near a basin's edge that the tolerance decides them.
+        max_error: On spice, the largest error of a capacitor's voltage, as a share of its swing.
+        exercised: How many probes met each of the situations that the check aims at.
+    """
+
+    on: str
+    what: str
+    probes: int
+    mismatches: int
+    first: Mismatch | None = None
+    problems: tuple[str, ...] = ()
+    undecided: int | None = None
+    max_error: float | None = None
+    exercised: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def passed(self) -> bool:
+        return self.probes > 0 and not self.mismatches and not self.problems
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """The checks of one verification.
+
+    Attributes:
+        checks: One for each back end and simulator.
+        evidence: The folder in which failed checks left their probes and waveforms.
+    """
+
+    checks: tuple[Check, ...]
+    evidence: Path | None = None
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.checks) and all(check.passed for check in self.checks)
+
+    def __bool__(self) -> bool:
+        """``assert hopfab.verify(net)`` must be able to fail too."""
+        return self.passed

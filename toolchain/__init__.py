@@ -1,0 +1,1 @@
+"""Finds or installs the outside programs that hopfab runs."""
