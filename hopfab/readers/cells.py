@@ -1,0 +1,92 @@
+"""From the bytes of a text table to rows of cells, and from a cell to a number."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+
+from hopfab.golden.errors import InputError
+from hopfab.readers.sheet import check_size
+
+Row = tuple[int, list[str]]
+"""A line's number, and its cells."""
+
+_DELIMITERS = "\t;, "
+_SAMPLE_LINES = 8
+_WORDS = {"": math.nan, "?": math.nan, "true": 1.0, "false": 0.0}
+_SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "_": " "})
+_THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
+
+
+def number(cell: str) -> float | None:
+    """What a cell spells, finite or not; NaN for a gap, and None for text."""
+    try:
+        return float(cell.translate(_SPELLINGS))
+    except ValueError:
+        return _WORDS.get(cell.strip().lower())
+
+
+def is_gap(cell: str) -> bool:
+    return cell.strip() in ("", "?")
+
+
+class Values(dict[str, float]):
+    """Looks up a cell's value: finite, or NaN for a gap. Any other cell raises `KeyError`.
+
+    Patterns have only a few spellings, so remembering them leaves no Python to run for a cell.
+    """
+
+    _REMEMBERED = 4096
+
+    def __init__(self, delimiter: str = "") -> None:
+        self._commas_delimit = delimiter == ","
+
+    def __missing__(self, cell: str) -> float:
+        value = number(cell)
+        if value is None or not (math.isfinite(value) or is_gap(cell)):
+            raise KeyError(cell, "is not a finite number")
+        if self._commas_delimit and _THOUSANDS.fullmatch(cell):
+            raise KeyError(cell, "may be thousands or a decimal; write it without the comma")
+        if len(self) < self._REMEMBERED:
+            self[cell] = value
+        return value
+
+
+def split(origin: str, content: bytes) -> tuple[str, Iterator[Row]]:
+    """The delimiter, and the rows that are not blank."""
+    check_size(origin, content.count(b"\n"), 0)
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{origin}, line {line}: not Unicode text, an image or a .npy array; "
+            "save a table as CSV in UTF-8"
+        ) from error
+    lines = io.StringIO(text, newline=None).readlines()
+    sample = [line for line in lines if line.strip("\n" + _DELIMITERS)][-_SAMPLE_LINES:]
+    delimiter = max(_DELIMITERS, key=lambda delimiter: _merit(origin, sample, delimiter))
+    return delimiter, _rows(origin, lines, delimiter, strict=True)
+
+
+def _merit(origin: str, sample: list[str], delimiter: str) -> tuple[int, int]:
+    """The right delimiter uncovers the most numbers, and then cuts the fewest names apart."""
+    starts = [line[:2000] for line in sample]
+    cells = [cell for _, row in _rows(origin, starts, delimiter, strict=False) for cell in row]
+    return sum(bool(cell.strip()) and number(cell) is not None for cell in cells), -len(cells)
+
+
+def _rows(origin: str, lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Row]:
+    if delimiter == " ":
+        lines = (" ".join(line.split()) + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(
+            f"{origin}, line {reader.line_num}: not a table, or a quotation is left open ({error})"
+        ) from error

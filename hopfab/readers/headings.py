@@ -1,0 +1,59 @@
+"""Which rows and columns of a table are labels, and which are data.
+
+In doubt it is data: a label taken for data ends in an error, but data taken for a label is lost.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hopfab.golden.fixed import Reals
+from hopfab.readers.cells import is_gap, number
+
+_NAME_HEADINGS = frozenset(
+    {"", "#", "class", "digit", "id", "index", "label", "name", "names", "pattern", "probe"}
+    | {"row", "unit", "unnamed: 0"}
+)
+
+
+def is_heading(cells: Sequence[str]) -> bool:
+    """Whether a row above the data is words: a title or a header, and not data with a typo."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    numbers = sum(number(cell) is not None for cell in filled)
+    digits = sum(character in "0123456789?" for character in filled[-1])
+    if len(filled) <= 2 and 2 * digits >= len(filled[-1]) + len(filled) - 1:
+        return False  # such as 01O1, with or without a name
+    return 2 * numbers < len(filled)
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether a heading that is as wide as the data can be nothing but its columns' labels."""
+    labels = [cell for cell in cells if cell.strip()]
+    return all(number(label) is None for label in labels) and len(set(labels)) == len(labels)
+
+
+def heads_names(label: str) -> bool:
+    """Whether a header's first cell says that names stand under it."""
+    return label.strip().lower() in _NAME_HEADINGS
+
+
+def is_count(values: Reals) -> bool:
+    """Whether these run 0, 1, 2… or 1, 2, 3…, as labels that a program gave do."""
+    return len(values) > 0 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def are_names(cells: Sequence[str], *, binary: bool) -> bool:
+    """Whether a first column that no header explains holds names.
+
+    Among ``binary`` values, whole numbers are names too, if one typo cannot account for them.
+    """
+    numbers = {cell: number(cell) for cell in set(cells)}
+    words = sum(numbers[cell] is None for cell in cells)
+    if 2 * words > len(cells):
+        return True
+    if not binary or len(numbers) < len(cells) or any(map(is_gap, cells)):
+        return False
+    others = [cell for cell in cells if numbers[cell] not in (-1, 0, 1)]
+    if not all(numbers[cell] is None or cell.strip().isdigit() for cell in others):
+        return False
+    return len(others) >= 2 or [cell.strip() for cell in cells] == ["0", "1", "2"]

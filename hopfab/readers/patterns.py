@@ -1,0 +1,135 @@
+"""Patterns and probes: rows of ±1, from any source."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hopfab.golden.errors import InputError
+from hopfab.golden.network import Network
+from hopfab.golden.patterns import UNKNOWN, Patterns, States
+from hopfab.readers.arrays import read_array
+from hopfab.readers.sheet import Sheet, check_size
+from hopfab.readers.sources import Source, files_in, paths_in, read_file
+
+
+def read_patterns(source: Source) -> Patterns:
+    """Memories to store: all of one size, with every value given."""
+    return _read(source, "The patterns", None)
+
+
+def read_probes(source: Source, network: Network) -> Patterns:
+    """Probes that fit ``network``. An empty cell, ``?`` or None becomes ``UNKNOWN``."""
+    return _read(source, "The probes", network)
+
+
+def _read(source: Source, what: str, network: Network | None) -> Patterns:
+    files = [file for path in paths_in(source) for file in files_in(path)]
+    if not files:
+        sheet = _states(_given(source, what), network)
+        return Patterns(sheet.values, _distinct(sheet.names), sheet.shape)
+
+    sheets: list[Sheet] = []
+    model, rows = None, 0  # the first picture, or else the first sheet
+    for file in files:
+        sheet = _states(read_file(file, binary=True, units=network and network.units), network)
+        if model and not _alike(sheet, model.values.shape[1], model.shape):
+            raise InputError(
+                f"{file} has {sheet.size}, but {model.origin} has {model.size}; "
+                "all must be of one size"
+            )
+        model = model if model and (model.shape or not sheet.shape) else sheet
+        rows += len(sheet.values)
+        check_size(f"{file}, with the files before it", rows, sheet.values.shape[1])
+        sheets.append(sheet)
+    states = np.concatenate([sheet.values for sheet in sheets])
+    return Patterns(states, _names(files, sheets), model and model.shape)
+
+
+def _given(source: Source, what: str) -> Sheet:
+    if not isinstance(source, Patterns):
+        return read_array(what, source)
+    sheet = read_array(what, source.values)
+    if len(source.names) not in (0, len(sheet.values)):
+        raise InputError(f"{what}: {len(sheet.values)} rows cannot have {len(source.names)} names")
+    values = sheet.values
+    if not values.all():
+        values = np.where(values == UNKNOWN, np.float32("nan"), values)
+    return Sheet(what, values, source.names, source.shape)
+
+
+def _alike(sheet: Sheet, units: int, shape: tuple[int, int] | None) -> bool:
+    both_pictures = sheet.shape and shape
+    return sheet.shape == shape if both_pictures else sheet.values.shape[1] == units
+
+
+def _states(sheet: Sheet, network: Network | None) -> Sheet:
+    """The sheet in ±1, if it holds patterns; or if there is a ``network``, probes for that."""
+    sheet = replace(sheet, values=_signs(sheet, gaps=network is not None))
+    if network is None:
+        if sheet.values.shape[1] < 2:
+            raise InputError(
+                f"{sheet.origin} has {sheet.size} to a pattern; a pattern is a row of at least 2"
+            )
+        return sheet
+    if sheet.values.shape == network.shape and not sheet.shape and len(sheet.values) > 1:
+        return Sheet(sheet.origin, sheet.values.reshape(1, -1), shape=network.shape)
+    if not _alike(sheet, network.units, network.shape):
+        picture = " ({1}×{0} pixels)".format(*network.shape) if network.shape else ""
+        raise InputError(
+            f"{sheet.origin}: a probe has {sheet.size}, "
+            f"but the network has {network.units:,} units{picture}"
+        )
+    return sheet
+
+
+def _signs(sheet: Sheet, *, gaps: bool) -> States:
+    values = sheet.values
+    if values.dtype == np.int8 and values.min() >= -1 and values.max() <= 1 and values.all():
+        return values
+
+    plus, zero, minus, gap = values == 1, values == 0, values == -1, np.isnan(values)
+    if not (good := plus | zero | minus | gap).all():
+        value, place = sheet.first(~good)
+        hint = "; a first column of names needs the heading 'name'" * place.endswith("column 1")
+        raise InputError(f"{sheet.origin}, {place}: {value:.10g} is not ±1, nor 0 or 1{hint}")
+    if zero.any() and minus.any():
+        hint = "; an unknown value is ? in a file and None in Python" * gaps
+        raise InputError(
+            f"{sheet.origin}: 0 at {sheet.first(zero)[1]}, but -1 at {sheet.first(minus)[1]}; "
+            f"use either ±1 or 0/1 throughout{hint}"
+        )
+    if not gaps and gap.any():
+        raise InputError(
+            f"{sheet.origin}, {sheet.first(gap)[1]}: a value is missing; "
+            "only a probe may have unknown values"
+        )
+    return plus.view(np.int8) - (zero | minus).view(np.int8)
+
+
+def _names(files: list[Path], sheets: list[Sheet]) -> tuple[str, ...]:
+    """A row's own name, or else its file's, numbered if that has several rows."""
+    if len(sheets) == 1 and not sheets[0].names and len(sheets[0].values) > 1:
+        return ()
+    names = []
+    for file, sheet in zip(files, sheets, strict=True):
+        stem, rows = os.fsencode(file.stem).decode(errors="replace"), len(sheet.values)
+        for row, name in enumerate(sheet.names or [""] * rows):
+            names.append(name or (f"{stem}:{row}" if rows > 1 else stem))
+    return _distinct(names)
+
+
+def _distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Numbers the repeats: ``A``, ``A (2)``."""
+    taken: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for given in names:
+        name = given
+        while name in taken:
+            repeats[given] += 1
+            name = f"{given} ({repeats[given] + 1})"
+        taken[name] = None
+    return tuple(taken)

@@ -1,0 +1,80 @@
+"""Finds the files that a source names, and gives each to the reader of its format."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from hopfab.golden.archive import is_network
+from hopfab.golden.errors import InputError
+from hopfab.golden.limits import MAX_FILE_BYTES
+from hopfab.golden.patterns import Patterns
+from hopfab.readers.arrays import read_npy
+from hopfab.readers.sheet import Sheet
+from hopfab.readers.tables import read_table
+
+Source: TypeAlias = str | os.PathLike[str] | Sequence[Any] | Patterns | ArrayLike
+"""A path, several paths, or the values themselves."""
+
+_TEXT_SUFFIXES = {".csv", ".dat", ".tab", ".tsv", ".txt"}
+_STRAY = re.compile(
+    r"\..*|~\$.*|.*~|.*\.md|thumbs\.db|desktop\.ini|icon\r|__macosx|(readme|licen[cs]e)(\.txt)?",
+    re.IGNORECASE,
+)
+
+
+def paths_in(source: Source) -> list[Path]:
+    """The paths that a source consists of; none, if it is values."""
+    items = source if isinstance(source, list | tuple) else [source]
+    paths = [item for item in items if isinstance(item, str | os.PathLike)]
+    if len(paths) < len(items):
+        return []
+    if "" in paths:
+        raise InputError("An empty path names no file")
+    return [Path(path) for path in paths]
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """A folder's files in name order, but for those that systems and editors leave; or a file."""
+    try:
+        if not path.is_dir():
+            yield path
+            return
+        files = sorted(file for file in path.iterdir() if not _STRAY.fullmatch(file.name))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    if not files:
+        raise InputError(f"{path}: the folder holds no images, tables or .npy arrays")
+    yield from files
+
+
+def read_file(path: Path, *, binary: bool, units: int | None = None) -> Sheet:
+    """Reads one file. ``binary`` and ``units`` are those of `read_table`."""
+    try:
+        if path.is_dir():
+            raise InputError(f"{path}: a folder, where a file is needed; name the files to read")
+        if (size := path.stat().st_size) > MAX_FILE_BYTES:
+            raise InputError(f"{path}: {size:,} bytes, and the limit is {MAX_FILE_BYTES:,}")
+        with path.open("rb") as file:
+            if file.peek().startswith(b"\x93NUMPY"):
+                return read_npy(path)
+            content = file.read(size or MAX_FILE_BYTES)  # a pipe has no size
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: no such file or folder") from error
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+    if not content:
+        raise InputError(f"{path}: the file is empty")
+    if content.startswith(b"PK\x03\x04"):
+        what = "a saved network" if is_network(path) else "an archive or a workbook"
+        raise InputError(f"{path}: {what}, where a CSV table, a .npy array or an image is needed")
+    if binary and path.suffix.lower() not in _TEXT_SUFFIXES:
+        from hopfab.readers.images import read_image  # Pillow is slow to import
+
+        if sheet := read_image(path, content):
+            return sheet
+    return read_table(str(path), content, binary=binary, units=units)
