@@ -32,6 +32,11 @@ def is_gap(cell: str) -> bool:
     return cell.strip() in ("", "?")
 
 
+def filled(cells: Iterable[str]) -> list[str]:
+    """The cells that are not empty, without the spaces around them."""
+    return [cell.strip() for cell in cells if cell.strip()]
+
+
 class Values(dict[str, float]):
     """Looks up a cell's value: finite, or NaN for a gap. Any other cell raises `KeyError`.
 
@@ -45,7 +50,9 @@ class Values(dict[str, float]):
 
     def __missing__(self, cell: str) -> float:
         value = number(cell)
-        if value is None or not (math.isfinite(value) or is_gap(cell)):
+        if value is None:
+            raise KeyError(cell, "is not a plain number, such as -1 or 0.5")
+        if not (math.isfinite(value) or is_gap(cell)):
             raise KeyError(cell, "is not a finite number")
         if self._commas_delimit and _THOUSANDS.fullmatch(cell):
             raise KeyError(cell, "may be thousands or a decimal; write it without the comma")

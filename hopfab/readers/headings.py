@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hopfab.golden.fixed import Reals
-from hopfab.readers.cells import is_gap, number
+from hopfab.readers.cells import filled, is_gap, number
 
 _NAME_HEADINGS = frozenset(
     {"", "#", "class", "digit", "id", "index", "label", "name", "names", "pattern", "probe"}
@@ -18,18 +18,23 @@ _NAME_HEADINGS = frozenset(
 
 def is_heading(cells: Sequence[str]) -> bool:
     """Whether a row above the data is words: a title or a header, and not data with a typo."""
-    filled = [cell.strip() for cell in cells if cell.strip()]
-    numbers = sum(number(cell) is not None for cell in filled)
-    digits = sum(character in "0123456789?" for character in filled[-1])
-    if len(filled) <= 2 and 2 * digits >= len(filled[-1]) + len(filled) - 1:
+    words = filled(cells)
+    bits = sum(character in "01?" for character in words[-1])
+    others = sum(character.isalnum() and character not in "01" for character in words[-1])
+    if len(words) <= 2 and bits > max(others, 1):
         return False  # such as 01O1, with or without a name
-    return 2 * numbers < len(filled)
+    return 2 * sum(number(word) is not None for word in words) < len(words)
 
 
-def is_header(cells: Sequence[str]) -> bool:
-    """Whether a heading that is as wide as the data can be nothing but its columns' labels."""
-    labels = [cell for cell in cells if cell.strip()]
-    return all(number(label) is None for label in labels) and len(set(labels)) == len(labels)
+def resembles(heading: Sequence[str], data: Sequence[str]) -> bool:
+    """Whether a heading is too like the row of data below it to be passed over."""
+    labels, values = filled(heading), filled(data)[1:] or filled(data)
+    numbers = [number(label) is not None for label in labels]
+    if len(labels) == len(filled(data)):
+        return any(numbers) or len(set(labels)) < len(labels)
+    # A name of several words, and then values.
+    ends_alike = len(values) > 1 or len(labels[-1]) == len(values[-1])
+    return ends_alike and all(numbers[-len(values) :])
 
 
 def heads_names(label: str) -> bool:

@@ -5,6 +5,7 @@ import numpy as np
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.readers.arrays import read_array
+from hopfab.readers.headings import is_count
 from hopfab.readers.sheet import Sheet
 from hopfab.readers.sources import Source, paths_in, read_file
 
@@ -14,9 +15,7 @@ def read_matrix(source: Source) -> Reals:
     sheet = _read(source, "The weights")
     rows, columns = sheet.values.shape
     if rows != columns:
-        raise InputError(
-            f"{sheet.origin}: the weights must be a square matrix, not {rows} rows of {sheet.size}"
-        )
+        raise _misshapen(sheet, "the weights must be a square matrix")
     return sheet.values.astype(np.float64)
 
 
@@ -24,11 +23,7 @@ def read_vector(source: Source) -> Reals:
     """A bias, given as a row or as a column."""
     sheet = _read(source, "The bias")
     if 1 not in sheet.values.shape:
-        hint = "; in a single column, write decimals with a point" * bool(sheet.lines)
-        raise InputError(
-            f"{sheet.origin}: the bias must be one row or one column, "
-            f"not {len(sheet.values)} rows of {sheet.size}{hint}"
-        )
+        raise _misshapen(sheet, "the bias must be one row or one column")
     return sheet.values.astype(np.float64).ravel()
 
 
@@ -44,3 +39,13 @@ def _read(source: Source, what: str) -> Sheet:
             f"{sheet.origin}, {sheet.first(gaps)[1]}: a value is missing; write 0 for none"
         )
     return sheet
+
+
+def _misshapen(sheet: Sheet, wanted: str) -> InputError:
+    rows, columns = sheet.values.shape
+    message = f"{sheet.origin}: {wanted}, not {rows} by {columns}"
+    if sheet.lines and (is_count(sheet.values[0]) or is_count(sheet.values[:, 0])):
+        message += "; if the first row or column only numbers the others, delete it"
+    if sheet.lines and columns == 2:
+        message += "; in a single column, decimals need a point"
+    return InputError(message)

@@ -34,8 +34,9 @@ def _read(source: Source, what: str, network: Network | None) -> Patterns:
 
     sheets: list[Sheet] = []
     model, rows = None, 0  # the first picture, or else the first sheet
+    units = network.units if network else None
     for file in files:
-        sheet = _states(read_file(file, binary=True, units=network and network.units), network)
+        sheet = _states(read_file(file, binary=True, units=units), network)
         if model and not _alike(sheet, model.values.shape[1], model.shape):
             raise InputError(
                 f"{file} has {sheet.size}, but {model.origin} has {model.size}; "
@@ -46,7 +47,7 @@ def _read(source: Source, what: str, network: Network | None) -> Patterns:
         check_size(f"{file}, with the files before it", rows, sheet.values.shape[1])
         sheets.append(sheet)
     states = np.concatenate([sheet.values for sheet in sheets])
-    return Patterns(states, _names(files, sheets), model and model.shape)
+    return Patterns(states, _names(files, sheets), model.shape if model else None)
 
 
 def _given(source: Source, what: str) -> Sheet:

@@ -11,7 +11,7 @@ import numpy as np
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.readers import headings
-from hopfab.readers.cells import Row, Values, number, split
+from hopfab.readers.cells import Row, Values, filled, number, split
 from hopfab.readers.sheet import Sheet, check_size
 
 _TYPED = re.compile(r"[01?]{2,}")
@@ -34,6 +34,26 @@ def read_table(origin: str, content: bytes, *, binary: bool, units: int | None =
     values at the ends of the rows from empty columns around the table.
     """
     delimiter, rows = split(origin, content)
+    header, row = _start(origin, rows)
+    values = Values(delimiter)
+    if binary and _is_typed(filled(row[1])):
+        named = len(filled(row[1])) == 2
+        body = _parse(origin, _spell_out(chain([row], rows), named), values)
+        return _sheet(origin, body, values, named=named, units=units, column=1 - named)
+
+    body = _parse(origin, chain([row], rows), values)
+    header = header[body.margin :]
+    if _has_numbered_header(body, binary, units):
+        header = [body.firsts[0], *map(str, body.rest[0])]
+        body = _Body(body.lines[1:], body.firsts[1:], body.rest[1:], body.margin)
+    named = body.rest.size > 0 and (
+        _announces_names(header, body) or headings.are_names(body.firsts, binary=binary)
+    )
+    return _sheet(origin, body, values, named=named, units=units, column=1 + body.margin)
+
+
+def _start(origin: str, rows: Iterator[Row]) -> tuple[list[str], Row]:
+    """Reads past titles and headers. Gives the last of those, and the first row of data."""
     above: list[Row] = []
     for row in rows:
         if not headings.is_heading(row[1]):
@@ -41,26 +61,13 @@ def read_table(origin: str, content: bytes, *, binary: bool, units: int | None =
         above.append(row)
     else:
         raise InputError(f"{origin}: holds no rows of numbers, such as 1,-1,1 or 101")
-
-    values = Values(delimiter)
-    if binary and _is_typed(filled := _trimmed(row[1])):
-        named = len(filled) == 2
-        body = _parse(origin, _spell_out(chain([row], rows), named), values, units)
-        return _sheet(origin, body, values, named=named, units=units, column=1 - named)
-
-    body = _parse(origin, chain([row], rows), values, units)
-    if above and len(above[-1][1]) == len(row[1]) and not headings.is_header(above[-1][1]):
-        _parse(origin, above[-1:], values, units)
-    header = above[-1][1][body.margin :] if above else []
-    if _has_numbered_header(body, binary, units):
-        header = [body.firsts[0], *map(str, body.rest[0])]
-        body = _Body(body.lines[1:], body.firsts[1:], body.rest[1:], body.margin)
-    named = _announces_names(header, body) or headings.are_names(body.firsts, binary=binary)
-    return _sheet(origin, body, values, named=named, units=units, column=1 + body.margin)
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    return [cell.strip() for cell in cells if cell.strip()]
+    for line, cells in above:
+        if headings.resembles(cells, row[1]):
+            raise InputError(
+                f"{origin}, line {line}: {' '.join(cells)[:40]!r} may be a heading or a row of "
+                "data; delete the heading, or mend the row and put its name in quotation marks"
+            )
+    return above[-1][1] if above else [], row
 
 
 def _is_typed(cells: list[str]) -> bool:
@@ -73,25 +80,26 @@ def _is_typed(cells: list[str]) -> bool:
 
 def _spell_out(rows: Iterable[Row], named: bool) -> Iterator[Row]:
     for line, cells in rows:
-        filled = _trimmed(cells)
-        yield line, [*filled[:named], *" ".join(filled[named:]).replace(" ", "␣")]
+        words = filled(cells)
+        yield line, [*words[:named], *"␣".join(words[named:]).replace(" ", "␣")]
 
 
-def _parse(origin: str, rows: Iterable[Row], values: Values, units: int | None) -> _Body:
+def _parse(origin: str, rows: Iterable[Row], values: Values) -> _Body:
     rows = iter(rows)
     start, top = next(rows)
     width = len(top)
-    check_size(f"{origin}, line {start}", 1, len(_trimmed(top)) - 1)
-    # Where no value may be unknown, empty cells before the first can only be a margin.
+    check_size(f"{origin}, line {start}", 1, len(filled(top)) - 1)
     indent = next(column for column, cell in enumerate(top) if cell.strip())
-    margin = indent if indent > 1 and (units is None or width - indent >= units) else 0
+    margin = indent if number(top[indent]) is None else 0  # so that the names come first
 
     lines, firsts, rest = [], [], array("d")
     for line, cells in chain([(start, top)], rows):
-        if len(cells) != width or any(cells[:margin]):
+        if any(cells[:margin]):
+            raise _unreadable(origin, start, margin + 1, KeyError(top[margin], "is not a number"))
+        if len(cells) != width:
             raise InputError(
-                f"{origin}, line {line}: {len(cells)} cells, but line {start} has {width}; "
-                "every row must be as long. Is the file cut off?"
+                f"{origin}, line {line}: a row of {len(cells)}, but line {start} has {width} "
+                "cells; every row must be as long. Is the file cut off?"
             )
         try:
             rest.fromlist(list(map(values.__getitem__, cells[margin + 1 :])))
@@ -115,19 +123,17 @@ def _has_numbered_header(body: _Body, binary: bool, units: int | None) -> bool:
     if not headings.is_count(top):
         return False
     if not binary:
-        # Any numbers may be weights, so only the shape tells: a square or a row is left below.
-        return len(below) == len(top) or (len(below) == 1 and len(top) > 2)
+        # Any numbers may be weights, so it takes fractions below, in a square or in one row.
+        return top[0] == 0 and len(below) in (1, len(top)) and bool((below % 1).any())
     return top[-1] > 2 or (top[0] == 0 and top[-1] == 2 and bool((below == -1).any()))
 
 
 def _announces_names(header: list[str], body: _Body) -> bool:
-    if len(_trimmed(header)) < body.rest.shape[1] - np.isnan(body.rest[0]).sum():
+    if len(filled(header)) < body.rest.shape[1] - np.isnan(body.rest[0]).sum():
         return False  # a title
     if len(header) == body.rest.shape[1] > 1:  # R leaves out the corner
         return [cell.strip() for cell in body.firsts[:2]] == ["1", "2"]
-    return bool(header and body.rest.size and _trimmed(body.firsts)) and headings.heads_names(
-        header[0]
-    )
+    return bool(header and filled(body.firsts)) and headings.heads_names(header[0])
 
 
 def _sheet(
@@ -153,7 +159,6 @@ def _sheet(
 
 def _unreadable(origin: str, line: int, column: int, error: KeyError) -> InputError:
     cell, reason = error.args
-    return InputError(
-        f"{origin}, line {line}, column {column}: {cell[:40]!r} {reason}. "
-        "Names go in the first column, under the heading 'name'"
-    )
+    is_word = number(cell) is None and cell[:2].isalpha() and len(cell) > 1
+    hint = "; names go in the first column, under the heading 'name'" * is_word
+    return InputError(f"{origin}, line {line}, column {column}: {cell[:40]!r} {reason}{hint}")
