@@ -1,0 +1,122 @@
+"""libngspice in child processes, one for each core, which are replaced when they fail.
+
+The library holds one circuit to a process, and a bad netlist can crash it, hang it or spoil it
+for good. The children are plain scripts, so they never import the user's ``__main__``.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Self, TypeVar
+
+from hopfab.golden.fixed import Reals
+from hopfab.toolchain import ToolError, library
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class SimulationError(ToolError):
+    """ngspice crashed, hung, or gave up before the end of a run."""
+
+
+def complaint(lines: Iterable[str]) -> str:
+    """The first things that ngspice said, on one line and without its harmless notes."""
+    said = [line.strip() for line in lines if line.strip() and not line.startswith("Note")]
+    return " ".join(said[:3])[:300] or "it gave no reason"
+
+
+class Worker:
+    """One child process, which loads ``netlist`` and finds included files from ``folder``."""
+
+    def __init__(self, shared_library: str, netlist: str, folder: Path | None) -> None:
+        script = Path(__file__).with_name("worker.py")
+        self._unsent: str | None = netlist
+        self._connection, theirs = Pipe()
+        with theirs:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", script, shared_library, str(theirs.fileno())],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                cwd=folder,
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            )
+
+    def run(
+        self, commands: Sequence[str], vectors: Sequence[str], seconds: float
+    ) -> tuple[list[str], Reals | None]:
+        """ngspice's complaints, and ``vectors`` as columns if it has them all."""
+        try:
+            if self._unsent:
+                self._connection.send(self._unsent)
+                self._unsent = None
+            self._connection.send((commands, vectors))
+            if not self._connection.poll(seconds):
+                raise SimulationError(f"ngspice hung: it gave no answer in {seconds:.0f} s")
+            return self._connection.recv()
+        except (EOFError, OSError) as error:
+            raise SimulationError(f"ngspice crashed (exit status {self.process.wait()})") from error
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.communicate()
+        self._connection.close()
+
+
+class Pool:
+    """Workers that all hold one netlist. They start when needed, and end with the ``with``."""
+
+    def __init__(self, netlist: str, folder: Path | None = None) -> None:
+        self._setup = library("ngspice"), netlist, folder
+        self._threads = ThreadPoolExecutor(_CORES)
+        self._workers: dict[int, Worker] = {}  # by the thread that waits on each
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._workers.values():
+                worker.process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers.values():
+            worker.close()
+
+    def map(
+        self, task: Callable[[Worker, Job], Result], jobs: Iterable[Job]
+    ) -> Iterator[Result | SimulationError]:
+        """Each job's result in order, or the error that ended it; the other jobs go on."""
+        pending: deque[Future[Result | SimulationError]] = deque()
+        for job in jobs:
+            pending.append(self._threads.submit(self._attempt, task, job))
+            if len(pending) > 8 * _CORES:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+    def _attempt(self, task: Callable[[Worker, Job], Result], job: Job) -> Result | SimulationError:
+        thread = threading.get_ident()
+        with self._lock:
+            if self._closed:
+                return SimulationError("the run was interrupted")
+            if thread not in self._workers:
+                self._workers[thread] = Worker(*self._setup)
+        try:
+            return task(self._workers[thread], job)
+        except SimulationError as error:
+            with self._lock:
+                self._workers.pop(thread).close()
+            return error

@@ -1,0 +1,112 @@
+"""Hopfield's continuous network, integrated by SciPy: the specification of the analog circuit.
+
+C du/dt = T v - u/R + I,    v = g(λu)
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfab.golden.fixed import Reals
+
+_MOST_STEPS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """An amplifier's curve g: odd, increasing, onto (-1, 1), with a slope of 1 at zero.
+
+    Attributes:
+        output: g(z).
+        slope: g'(z).
+        area: The integral of g's inverse from 0 to g(z).
+    """
+
+    output: Callable[[Reals], Reals]
+    slope: Callable[[Reals], Reals]
+    area: Callable[[Reals], Reals]
+
+
+TANH = Transfer(
+    output=np.tanh,
+    slope=lambda z: 1 - np.tanh(z) ** 2,
+    area=lambda z: z * np.tanh(z) - np.logaddexp(z, -z) + np.log(2),
+)
+ATAN = Transfer(
+    output=lambda z: 2 / np.pi * np.arctan(np.pi / 2 * z),
+    slope=lambda z: 1 / (1 + (np.pi / 2 * z) ** 2),
+    area=lambda z: 2 / np.pi**2 * np.log1p((np.pi / 2 * z) ** 2),
+)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ContinuousModel:
+    """The equations of one network. Methods take one vector of potentials u, or rows of them.
+
+    Attributes:
+        weights: T. Row ``i`` feeds unit ``i``.
+        bias: I.
+        gain: λ.
+        transfer: g.
+        resistance: R, everything that loads a unit's input; one for all, or one for each.
+        capacitance: C, likewise.
+    """
+
+    weights: Reals
+    bias: Reals
+    gain: float
+    transfer: Transfer = TANH
+    resistance: float | Reals = 1.0
+    capacitance: float | Reals = 1.0
+
+    def outputs(self, potentials: Reals) -> Reals:
+        """v."""
+        return self.transfer.output(self.gain * potentials)
+
+    def rates(self, potentials: Reals) -> Reals:
+        """du/dt."""
+        fields = self.outputs(potentials) @ self.weights.T + self.bias
+        return (fields - potentials / self.resistance) / self.capacitance
+
+    def energy(self, potentials: Reals) -> Reals:
+        """E = -½ vᵀTv - Iᵀv + Σ ∫g⁻¹/(λR), which never rises if T is symmetric."""
+        outputs = self.outputs(potentials)
+        stored = self.transfer.area(self.gain * potentials) / (self.gain * self.resistance)
+        return np.sum(stored - outputs * (outputs @ self.weights.T / 2 + self.bias), axis=-1)
+
+    def jacobian(self, potentials: Reals) -> Reals:
+        """The derivative of `rates` at one point."""
+        slopes = self.gain * self.transfer.slope(self.gain * potentials)
+        coupling = self.weights * slopes - np.eye(len(slopes)) / self.resistance
+        return coupling / np.reshape(self.capacitance, (-1, 1))
+
+    def is_stable(self, potentials: Reals) -> bool:
+        """Whether small disturbances die away at this equilibrium."""
+        jacobian = self.jacobian(potentials)
+        diagonal = jacobian.diagonal()
+        # Gershgorin's discs decide it at once where the amplifiers are saturated.
+        if (diagonal + np.abs(jacobian).sum(axis=1) - np.abs(diagonal) < 0).all():
+            return True
+        return bool(np.linalg.eigvals(jacobian).real.max() < 0)
+
+    def trajectory(self, start: ArrayLike, times: Reals, accuracy: float = 1e-9) -> Reals:
+        """The potentials at each of the rising ``times``, one row each, from ``start`` at 0.
+
+        ``accuracy`` bounds each step's error, relative to u or, near zero, to 1/λ.
+        """
+        from scipy.integrate import ODEintWarning, odeint
+
+        # LSODA, since an amplifier that rests on its slope makes the equations stiff.
+        with warnings.catch_warnings(action="error", category=ODEintWarning):
+            return odeint(
+                lambda potentials, _: self.rates(potentials),
+                start,
+                np.append(0.0, times),
+                Dfun=lambda potentials, _: self.jacobian(potentials),
+                rtol=accuracy,
+                atol=accuracy / self.gain,
+                mxstep=_MOST_STEPS,
+            )[1:]

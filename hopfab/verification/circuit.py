@@ -1,0 +1,217 @@
+"""The analog circuit in ngspice against the golden model."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from hopfab.analog import deck
+from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.scale import Scale
+from hopfab.analog.simulation import run_deck, simulate
+from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
+from hopfab.analog.waveforms import Waveforms
+from hopfab.golden.errors import InputError, listing
+from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.patterns import States
+from hopfab.golden.progress import progress
+from hopfab.verification.probes import ProbeSet, draw
+from hopfab.verification.trajectory import PAIRS, Comparison, Reference
+from hopfab.verification.verdict import Check, Mismatch
+
+_MOST_UNDECIDED = 0.05  # of the noisy probes
+_MOST_STORED = 128
+_MOST_FAILED_RUNS = 4
+_RANDOM_SHARE = 0.1  # random probes take several times as long as noisy ones
+_FINE_STEP_ERROR = deck.STEP_ERROR / 100
+_FINE_PAIRS = 16
+
+_README = """\
+{name}: {where}
+
+probe.csv                the probe, for `hopfab recall NET probe.csv --on spice`
+{circuit}.cir, .lib      a deck that replays it: `ngspice -b {circuit}.cir`
+ngspice.csv, golden.csv  the waveforms of the run and of the model, at the same times
+"""
+
+
+def check_circuit(
+    network: BinaryNetwork,
+    *,
+    probes: int | None = None,
+    seed: int = 0,
+    scale: Scale = Scale(),
+    name: str = "hopfield",
+    subckt: Path | None = None,
+) -> list[Check]:
+    """Runs ``probes`` probes through the subcircuit that ships, or ``subckt``, and then its deck.
+
+    By default the number of probes falls as the circuit grows.
+    """
+    if probes is not None and probes < 1:
+        raise InputError(f"A check needs at least 1 probe, not {probes}")
+    crossbar = Crossbar.of(network, scale)
+    subcircuit = Subcircuit.read(subckt, name) if subckt else Subcircuit.of(crossbar, name)
+    trial = _Trial(network, crossbar, subcircuit, np.random.default_rng(seed))
+    drawn = _draw(network, probes, trial.rng)
+
+    findings, problems = trial.run(drawn)
+    mismatches = [finding.mismatch for finding in findings.values() if finding.mismatch]
+    if not problems:
+        problems += _shortfalls(drawn, findings)
+        try:
+            mismatches += trial.run_shipped_deck()
+        except SimulationError as error:
+            problems.append(f"{subcircuit.name}.cir: {error}")
+
+    comparisons = [finding.comparison for finding in findings.values()]
+    exercised = Counter(str(drawn.kinds[row]) for row in findings)
+    exercised.update("rerun with finer steps" for finding in findings.values() if finding.rerun)
+    check = Check(
+        on="spice",
+        what=f"{subckt.name if subckt else f'{name}.lib'} and its deck in ngspice",
+        probes=len(findings),
+        mismatches=len(mismatches),
+        first=mismatches[0] if mismatches else None,
+        problems=tuple(problems),
+        undecided=sum(comparison.undecided for comparison in comparisons),
+        max_error=max((comparison.error for comparison in comparisons), default=None),
+        exercised=dict(exercised),
+    )
+    return [check]
+
+
+@dataclass(frozen=True, eq=False)
+class _Finding:
+    """What one probe showed."""
+
+    comparison: Comparison
+    mismatch: Mismatch | None
+    unmoved: bool  # it settled in the state in which it began
+    rerun: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    """One subcircuit, and the circuit that it should be."""
+
+    network: BinaryNetwork
+    crossbar: Crossbar
+    subcircuit: Subcircuit
+    rng: np.random.Generator
+
+    def run(self, drawn: ProbeSet) -> tuple[dict[int, _Finding], list[str]]:
+        """The findings by their probe's row, and the reasons why other probes have none."""
+        findings: dict[int, _Finding] = {}
+        failures: list[str] = []
+        faulty = False
+        with simulate(self.crossbar, self.subcircuit, drawn.values) as runs:
+            for row, run in enumerate(progress(runs, "ngspice", len(drawn))):
+                name, probe = drawn.describe(row), drawn.values[row]
+                if isinstance(run, SimulationError):
+                    failures.append(f"{name}: {run}")
+                    if len(failures) == _MOST_FAILED_RUNS:
+                        break
+                    continue
+                finding = self._judge(name, probe, run)
+                if finding.mismatch and not faulty:
+                    finding = self._look_closer(name, probe) or finding
+                    faulty = bool(finding.mismatch)
+                findings[row] = finding
+        return findings, failures
+
+    def run_shipped_deck(self) -> list[Mismatch]:
+        """Runs the deck in the plain program, and compares the outputs that it prints."""
+        probe, about = deck.example(self.network)
+        name = f"{self.subcircuit.name}.cir"
+        files = deck.files(self.network, self.crossbar, self.subcircuit, probe, about)
+        outputs = run_deck(self.crossbar, self.subcircuit, files[name])
+        where = Reference(self.crossbar, probe, np.zeros(1), self.rng).final_difference(outputs)
+        return [self._mismatch(name, where, probe, None)] if where else []
+
+    def _judge(self, name: str, probe: States, run: Waveforms, rerun: bool = False) -> _Finding:
+        pairs = _FINE_PAIRS if rerun else PAIRS
+        comparison = Reference(self.crossbar, probe, run.seconds, self.rng, pairs).compare(run)
+        where = comparison.difference
+        return _Finding(
+            comparison,
+            self._mismatch(name, where, probe, run) if where else None,
+            unmoved=run.at_rest() and np.array_equal(run.state(), probe),
+            rerun=rerun,
+        )
+
+    def _look_closer(self, name: str, probe: States) -> _Finding | None:
+        """Finer steps remove the simulator's own error, and leave a fault of the circuit."""
+        with simulate(self.crossbar, self.subcircuit, probe[None], _FINE_STEP_ERROR) as (run,):
+            return None if isinstance(run, SimulationError) else self._judge(name, probe, run, True)
+
+    def _mismatch(self, name: str, where: str, probe: States, run: Waveforms | None) -> Mismatch:
+        return Mismatch(name, where, probe, partial(self._leave, name, where, probe, run))
+
+    def _leave(
+        self, name: str, where: str, probe: States, run: Waveforms | None, folder: Path
+    ) -> None:
+        files = deck.files(self.network, self.crossbar, self.subcircuit, probe, name)
+        files["README"] = _README.format(name=name, where=where, circuit=self.subcircuit.name)
+        for file, text in files.items():
+            (folder / file).write_text(text, encoding="utf-8")
+        np.savetxt(folder / "probe.csv", [probe], fmt="%d", delimiter=",")
+        if run:
+            golden = self.crossbar.golden(self.crossbar.precharge(probe), run.seconds)
+            _save(folder / "ngspice.csv", run)
+            _save(folder / "golden.csv", golden)
+
+
+def _draw(network: BinaryNetwork, count: int | None, rng: np.random.Generator) -> ProbeSet:
+    """``count`` probes; or else the patterns, and as many others as the circuit's size allows."""
+    if count is not None:
+        return draw(network, count, rng, random_share=_RANDOM_SHARE)
+    # A probe's cost grows faster than the square of the size, and is highest for random ones.
+    budget = 600_000 if len(network.patterns) else 100_000
+    others = int(np.clip(budget / network.units**2, 4, 100))
+    stored = min(len(network.patterns), _MOST_STORED)
+    ample = draw(network, stored + max(stored, others), rng, random_share=_RANDOM_SHARE)
+    rows = np.append(np.arange(stored), np.linspace(stored, len(ample) - 1, others).astype(int))
+    return replace(
+        ample, values=ample.values[rows], kinds=ample.kinds[rows], sources=ample.sources[rows]
+    )
+
+
+def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
+    """What fails a check although every run agrees with the model."""
+    network = drawn.network
+    undecided = np.array([finding.comparison.undecided for finding in findings.values()])
+    unmoved = np.array([finding.unmoved for finding in findings.values()])
+    # No circuit is asked for a pattern that the network itself has lost.
+    held = np.isin(drawn.sources, np.flatnonzero(network.margins >= 0))
+    stored, noisy = held & (drawn.kinds == "stored"), held & (drawn.kinds == "noisy")
+
+    problems = []
+    for rows, sentence in (
+        (stored & ~unmoved, "The circuit loses patterns that the network holds"),
+        (stored & undecided, "Patterns lie within the tolerance of their basin's edge"),
+    ):
+        if rows.any():
+            names = [network.names[source] for source in drawn.sources[rows]]
+            problems.append(f"{sentence}: {listing(names)}")
+    if (doubtful := np.sum(noisy & undecided)) > _MOST_UNDECIDED * noisy.sum():
+        problems.append(
+            f"{doubtful} of {noisy.sum()} noisy probes lie within the tolerance of a basin's "
+            f"edge, which is over {_MOST_UNDECIDED:.0%}; fewer patterns would widen the basins"
+        )
+    elif undecided.all():
+        problems.append(
+            "Every probe is undecided: this network's course changes within the tolerance, as "
+            "it does when asymmetric weights make it chaotic"
+        )
+    return problems
+
+
+def _save(path: Path, run: Waveforms) -> None:
+    units = run.output_volts.shape[1]
+    header = ",".join(["seconds", *capacitor_pins(units), *output_pins(units)])
+    table = np.column_stack([run.seconds, run.capacitor_volts, run.output_volts])
+    np.savetxt(path, table, fmt="%.9g", delimiter=",", header=header, comments="")

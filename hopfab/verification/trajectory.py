@@ -1,0 +1,106 @@
+"""One run of a circuit against the golden model's solution of the same equations.
+
+Four neighbours of each probe are solved too, each starting one tolerance away on every capacitor.
+If any ends elsewhere, the tolerance decides the outcome and the probe is undecided. Such a probe
+is still held to the tolerance for as long as its neighbours stay with it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.deck import LIMIT_TAUS
+from hopfab.analog.waveforms import Waveforms
+from hopfab.golden.fixed import Reals
+from hopfab.golden.patterns import States, random_states
+
+TOLERANCE = 0.01
+"""Of a voltage's swing: for each capacitor throughout, and for each output at the end."""
+
+PAIRS = 2
+"""Of neighbours, on opposite sides of the probe."""
+
+_PARTED = 5 * TOLERANCE
+_NEIGHBOUR_ACCURACY = 1e-6
+_SAMPLES_PER_TAU = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """How one run stands to the golden model.
+
+    Attributes:
+        undecided: Whether the golden outcome changes within the tolerance.
+        error: The largest error of a capacitor's voltage, as a share of its swing.
+        difference: The first place at which the tolerance is broken, if there is one.
+    """
+
+    undecided: bool
+    error: float
+    difference: str | None
+
+
+class Reference:
+    """The golden solution for one probe, at the given times and on to the limit."""
+
+    def __init__(
+        self,
+        crossbar: Crossbar,
+        probe: States,
+        seconds: Reals,
+        rng: np.random.Generator,
+        pairs: int = PAIRS,
+    ) -> None:
+        later = np.linspace(0, LIMIT_TAUS * crossbar.scale.tau, LIMIT_TAUS * _SAMPLES_PER_TAU)
+        seconds = np.append(seconds, later[later > seconds[-1]])
+        start = crossbar.precharge(probe)
+        self._output_volts = TOLERANCE * 2 * crossbar.scale.supply
+        self.golden = crossbar.golden(start, seconds)
+        self.at_rest = self.golden.at_rest()
+
+        nudges = TOLERANCE * self.golden.capacitor_swing * random_states(rng, pairs, len(probe))
+        neighbours = [
+            crossbar.golden(start + nudge, seconds, _NEIGHBOUR_ACCURACY)
+            for nudge in (*nudges, *-nudges)
+        ]
+        spread = np.max([self._errors(other).max(axis=1) for other in neighbours], axis=0)
+        parted = np.flatnonzero(spread > _PARTED)
+        if self.at_rest:
+            self.undecided = not all(map(self._ends_alike, neighbours))
+        else:
+            self.undecided = bool(len(parted))  # an oscillation's outcome is its whole course
+        self._predictable = parted[0] if self.undecided and len(parted) else len(seconds)
+
+    def compare(self, run: Waveforms) -> Comparison:
+        """Judges a run whose times are the ones that this reference was given."""
+        errors = self._errors(run)[: self._predictable]
+        if (errors > TOLERANCE).any():
+            step, unit = np.argwhere(errors > TOLERANCE)[0]
+            difference: str | None = (
+                f"at {run.seconds[step]:.3g} s the capacitor of unit {unit} is at "
+                f"{run.capacitor_volts[step, unit]:.4g} V in ngspice and at "
+                f"{self.golden.capacitor_volts[step, unit]:.4g} V in the golden model"
+            )
+        else:
+            difference = self.final_difference(run.output_volts[-1])
+        return Comparison(self.undecided, float(errors.max(initial=0)), difference)
+
+    def final_difference(self, output_volts: Reals) -> str | None:
+        """The first output that ends beyond the tolerance, if the golden model has a sure end."""
+        wanted = self.golden.output_volts[-1]
+        wrong = np.flatnonzero(np.abs(output_volts - wanted) > self._output_volts)
+        if self.undecided or not self.at_rest or not len(wrong):
+            return None
+        return (
+            f"at the end the output of unit {wrong[0]} is at {output_volts[wrong[0]]:.4g} V in "
+            f"ngspice and at {wanted[wrong[0]]:.4g} V in the golden model"
+        )
+
+    def _errors(self, run: Waveforms) -> Reals:
+        gaps = run.capacitor_volts - self.golden.capacitor_volts[: len(run.seconds)]
+        return np.abs(gaps) / self.golden.capacitor_swing
+
+    def _ends_alike(self, other: Waveforms) -> bool:
+        gaps = np.abs(other.output_volts[-1] - self.golden.output_volts[-1])
+        return other.at_rest() and bool(gaps.max() <= self._output_volts)
