@@ -57,7 +57,7 @@ def _given(source: Source, what: str) -> Sheet:
     if len(source.names) not in (0, len(sheet.values)):
         raise InputError(f"{what}: {len(sheet.values)} rows cannot have {len(source.names)} names")
     values = sheet.values
-    if not values.all():
+    if np.count_nonzero(values) < values.size:
         values = np.where(values == UNKNOWN, np.float32("nan"), values)
     return Sheet(what, values, source.names, source.shape)
 
@@ -89,7 +89,7 @@ def _states(sheet: Sheet, network: Network | None) -> Sheet:
 
 def _signs(sheet: Sheet, *, gaps: bool) -> States:
     values = sheet.values
-    if values.dtype == np.int8 and values.min() >= -1 and values.max() <= 1 and values.all():
+    if values.dtype == np.int8 and _are_signs(values):
         return values
 
     plus, zero, minus, gap = values == 1, values == 0, values == -1, np.isnan(values)
@@ -109,6 +109,13 @@ def _signs(sheet: Sheet, *, gaps: bool) -> States:
             "only a probe may have unknown values"
         )
     return plus.view(np.int8) - (zero | minus).view(np.int8)
+
+
+def _are_signs(values: States) -> bool:
+    """Reductions that allocate nothing: millions of probes a second come this way."""
+    return bool(
+        values.min() >= -1 and values.max() <= 1 and np.count_nonzero(values) == values.size
+    )
 
 
 def _names(files: list[Path], sheets: list[Sheet]) -> tuple[str, ...]:
