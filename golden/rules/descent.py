@@ -1,0 +1,91 @@
+"""Gradient descent through the quantiser.
+
+Real weights are kept behind the whole ones. The network that is judged is always the rounded one,
+and its gradient is applied to the real weights, so what is learned makes up for the rounding.
+"""
+
+import math
+
+import numpy as np
+
+from hopfab.golden.fixed import Integers, largest
+from hopfab.golden.patterns import States
+from hopfab.golden.progress import progress
+from hopfab.golden.rules.gradients import Floats, Holding, Pull, Recalling, exact_type
+
+_RATE = 0.05  # the first steps' size, as a share of the largest weight
+_MARGIN = 0.27  # the margin asked for, as a share of √N largest weights
+_WORK = 4e8  # steps times weights, past which a large network takes fewer steps
+
+
+def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Integers, Integers]:
+    """Weights and bias for distinct ``patterns``. Nothing ensures that they hold them."""
+    count, units = patterns.shape
+    top = largest(bits)
+    columns = patterns.T.astype(exact_type(count, units, top), order="C")
+    latent = _Latent(columns.mean(axis=1), top)
+    margin = _MARGIN * latent.typical_field
+    holding, recalling = Holding(columns, margin), Recalling(columns, margin, rng)
+
+    steps = max(min(60 * count, 2000, int(_WORK / units**2)), 200)
+    best, best_margin = latent.rounded(), -math.inf
+    for step in progress(range(steps), "Training"):
+        weights, bias = latent.rounded()
+        margins = columns * (weights @ columns + bias[:, None])
+        # To the end some weights hover between two values, so the last step is not always best.
+        if step >= 0.9 * steps and margins.min() >= best_margin:
+            best, best_margin = (weights, bias), margins.min()
+        latent.move(holding.pull(margins) + recalling.pull(weights, bias), 1 - step / steps)
+    return best[0].astype(np.int64), best[1].astype(np.int64)
+
+
+class _Latent:
+    """Real weights, symmetric and with a diagonal that is not negative, and a real bias.
+
+    The field is kept as T (x - mean) + offset. Otherwise what the patterns have in common, such as
+    their background, would swamp the gradient of what tells them apart.
+    """
+
+    def __init__(self, mean: Floats, top: int) -> None:
+        units = len(mean)
+        self._mean = mean
+        self._edge = top + 0.49  # all that rounds to a weight
+        self._most_bias = units * top + 1
+        self.typical_field = self._edge * math.sqrt(units)
+        self._weights = _Parameter(np.zeros((units, units), mean.dtype))
+        self._offset = _Parameter(mean * self.typical_field)
+
+    def rounded(self) -> tuple[Floats, Floats]:
+        """The weights and bias that the hardware would hold."""
+        weights = np.rint(self._weights.value)
+        bias = np.rint(self._offset.value - np.einsum("ij,j->i", weights, self._mean))
+        return weights, bias.clip(-self._most_bias, self._most_bias)
+
+    def move(self, pull: Pull, pace: float) -> None:
+        """Takes one step, whose size is ``pace`` times that of the first."""
+        centred = pull.weights - np.outer(pull.bias, self._mean)
+        self._weights.move(centred + centred.T, pace * _RATE * self._edge)
+        self._offset.move(pull.bias, pace * _RATE * _MARGIN * self.typical_field)
+        weights = self._weights.value
+        weights.clip(-self._edge, self._edge, out=weights)
+        np.fill_diagonal(weights, weights.diagonal().clip(min=0))
+
+
+class _Parameter:
+    """An array that moves as in Adam, but with one scale for all its entries.
+
+    A scale for each would make the weights that matter least wander as far as any.
+    """
+
+    def __init__(self, value: Floats) -> None:
+        self.value = value
+        self._momentum = np.zeros_like(value)
+        self._power = 0.0
+        self._steps = 0
+
+    def move(self, pull: Floats, rate: float) -> None:
+        self._steps += 1
+        self._momentum += 0.2 * (pull - self._momentum)
+        self._power += max(1 / self._steps, 0.02) * (float(np.mean(pull**2)) - self._power)
+        if self._power:
+            self.value += rate / math.sqrt(self._power) * self._momentum
