@@ -8,13 +8,15 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hopfab.golden.errors import InputError
+from hopfab.golden.limits import MAX_UNITS
 from hopfab.readers.sheet import check_size
 
 Row = tuple[int, list[str]]
 """A line's number, and its cells."""
 
 _DELIMITERS = "\t;, "
-_SAMPLE_LINES = 8
+_LONGEST_LINE = 64 * MAX_UNITS
+_SAMPLE_LINES, _SAMPLE_LENGTH = 8, 2000
 _WORDS = {"": math.nan, "?": math.nan, "true": 1.0, "false": 0.0}
 _SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "_": " "})
 _THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
@@ -73,6 +75,11 @@ def split(origin: str, content: bytes) -> tuple[str, Iterator[Row]]:
             "save a table as CSV in UTF-8"
         ) from error
     lines = io.StringIO(text, newline=None).readlines()
+    if max(map(len, lines), default=0) > _LONGEST_LINE:
+        raise InputError(
+            f"{origin}: a line is longer than {_LONGEST_LINE:,} characters; "
+            f"a row has at most {MAX_UNITS:,} values"
+        )
     sample = [line for line in lines if line.strip("\n" + _DELIMITERS)][-_SAMPLE_LINES:]
     delimiter = max(_DELIMITERS, key=lambda delimiter: _merit(origin, sample, delimiter))
     return delimiter, _rows(origin, lines, delimiter, strict=True)
@@ -80,7 +87,7 @@ def split(origin: str, content: bytes) -> tuple[str, Iterator[Row]]:
 
 def _merit(origin: str, sample: list[str], delimiter: str) -> tuple[int, int]:
     """The right delimiter uncovers the most numbers, and then cuts the fewest names apart."""
-    starts = [line[:2000] for line in sample]
+    starts = [line[:_SAMPLE_LENGTH] for line in sample]
     cells = [cell for _, row in _rows(origin, starts, delimiter, strict=False) for cell in row]
     return sum(bool(cell.strip()) and number(cell) is not None for cell in cells), -len(cells)
 

@@ -129,11 +129,14 @@ def _has_numbered_header(body: _Body, binary: bool, units: int | None) -> bool:
 
 
 def _announces_names(header: list[str], body: _Body) -> bool:
-    if len(filled(header)) < body.rest.shape[1] - np.isnan(body.rest[0]).sum():
-        return False  # a title
-    if len(header) == body.rest.shape[1] > 1:  # R leaves out the corner
-        return [cell.strip() for cell in body.firsts[:2]] == ["1", "2"]
-    return bool(header and filled(body.firsts)) and headings.heads_names(header[0])
+    """Whether there is a label for each column of values, and the corner speaks of names."""
+    width = body.rest.shape[1]
+    if len(header) == width:  # R leaves out the corner
+        return width > 1 and filled(body.firsts[:2]) == ["1", "2"]
+    if len(header) != width + 1 or not filled(body.firsts):
+        return False
+    labelled = len(filled(header[1:])) >= np.isfinite(body.rest[0]).sum()
+    return bool(labelled) and headings.heads_names(header[0])
 
 
 def _sheet(

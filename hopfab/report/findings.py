@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hopfab.analog.ngspice import SimulationError
 from hopfab.analog.scale import Scale
 from hopfab.analog.waveforms import Waveforms
 from hopfab.backends import spice
@@ -15,6 +14,7 @@ from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import States, corrupt, random_states
 from hopfab.golden.robustness import recall_rate
+from hopfab.toolchain.errors import ToolError
 from hopfab.verification.verdict import Verdict
 
 _EXAMPLE_NOISE = (0.05, 0.10, 0.15, 0.20)
@@ -33,21 +33,22 @@ class Example:
     Attributes:
         probe: Its values.
         source: The pattern that it was made from, or None if it is random.
-        golden: Its result alone, as is ``rtl``.
+        golden: Its result alone.
+        rtl: The same on the core, or None if that gave no results.
         flips: Counts of flips, from 0, at which ``energies`` were taken.
     """
 
     probe: States
     source: int | None
     golden: Recall
-    rtl: Recall
+    rtl: Recall | None
     flips: Integers
     energies: Reals
 
     @property
-    def agrees(self) -> bool:
-        """Whether the core gave the golden state, status and number of flips."""
-        return all(
+    def differs(self) -> bool:
+        """Whether the core gave another state, status or number of flips than the golden model."""
+        return self.rtl is not None and not all(
             np.array_equal(getattr(self.golden, part), getattr(self.rtl, part))
             for part in ("states", "codes", "flips")
         )
@@ -91,13 +92,13 @@ class Findings:
     Attributes:
         examples: A few probes.
         transients: The first examples in ngspice: all, one or none.
-        spice_note: Why ngspice ran fewer than all, if it did.
+        notes: Why a back end ran fewer than all, a sentence for each.
         noise: None for a network without patterns.
     """
 
     examples: list[Example]
     transients: list[Transient]
-    spice_note: str
+    notes: list[str]
     noise: NoiseCurve | None
 
 
@@ -110,13 +111,15 @@ def gather(
 ) -> Findings:
     """Draws a few probes, runs them on each back end, and measures recall against noise."""
     probes, sources = _draw(network, rng)
-    golden, core = recall(network, probes), rtl(probes)
+    golden = recall(network, probes)
+    core, notes = _on_core(rtl, probes)
+    transients, spice_notes = _on_circuit(network, verdict, probes, scale)
     examples = [
-        Example(probe, source, _only(golden, row), _only(core, row), *descent(network, probe))
+        Example(probe, source, _only(golden, row), core[row], *descent(network, probe))
         for row, (probe, source) in enumerate(zip(probes, sources, strict=True))
     ]
     noise = _noise_curve(network, rng) if len(network.patterns) else None
-    return Findings(examples, *_transients(network, verdict, probes, scale), noise)
+    return Findings(examples, transients, notes + spice_notes, noise)
 
 
 def descent(network: BinaryNetwork, probe: States) -> tuple[Integers, Reals]:
@@ -161,17 +164,28 @@ def _noise_curve(network: BinaryNetwork, rng: np.random.Generator) -> NoiseCurve
     return NoiseCurve(wrong, np.array(rates), trials)
 
 
-def _transients(
-    network: BinaryNetwork, verdict: Verdict, probes: States, scale: Scale
-) -> tuple[list[Transient], str]:
-    if not any(check.on == "spice" for check in verdict.checks):
-        return [], "The circuit was not checked, so it was not run for this report either."
-    if network.units > _ONE_ON_SPICE:
-        return [], f"Above {_ONE_ON_SPICE} units, ngspice is too slow to run again for a report."
-    note = ""
-    if network.units > _ALL_ON_SPICE:
-        probes, note = probes[:1], f"Above {_ALL_ON_SPICE} units, ngspice runs the first only."
+def _on_core(
+    rtl: Callable[[States], Recall], probes: States
+) -> tuple[Sequence[Recall | None], list[str]]:
+    """A simulator that fails must not take with it the report that tells of the failure."""
     try:
-        return [Transient(*pair) for pair in spice.waveforms(network, probes, scale=scale)], note
-    except SimulationError as error:
-        return [], f"ngspice did not finish. {error}"
+        result = rtl(probes)
+    except ToolError as error:
+        return [None] * len(probes), [f"The core gave no results. {error}"]
+    return [_only(result, row) for row in range(len(probes))], []
+
+
+def _on_circuit(
+    network: BinaryNetwork, verdict: Verdict, probes: States, scale: Scale
+) -> tuple[list[Transient], list[str]]:
+    if not any(check.on == "spice" for check in verdict.checks):
+        return [], ["The circuit was not checked, so it was not run for this report either."]
+    if network.units > _ONE_ON_SPICE:
+        return [], [f"Above {_ONE_ON_SPICE} units, ngspice is too slow to run again for a report."]
+    notes = []
+    if network.units > _ALL_ON_SPICE:
+        probes, notes = probes[:1], [f"Above {_ALL_ON_SPICE} units, ngspice runs the first only."]
+    try:
+        return [Transient(*pair) for pair in spice.waveforms(network, probes, scale=scale)], notes
+    except ToolError as error:
+        return [], [f"ngspice gave no results. {error}"]

@@ -7,11 +7,13 @@ import numpy as np
 from matplotlib.ticker import EngFormatter
 
 from hopfab.analog.scale import Scale
+from hopfab.golden.errors import listing
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import States
 from hopfab.report import pictures, plots
 from hopfab.report.findings import gather
+from hopfab.verification.trajectory import TOLERANCE
 from hopfab.verification.verdict import Verdict
 
 _MOST_PATTERNS = 60
@@ -49,6 +51,7 @@ def render(
             verdict=verdict,
             scale=scale,
             seed=seed,
+            tolerance=TOLERANCE,
             findings=findings,
             shown_patterns=shown.tolist(),
             shown_weights=network.weights[:_MOST_WEIGHTS, :_MOST_WEIGHTS],
@@ -69,7 +72,9 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(pictures=pictures, plots=plots)
-    environment.filters.update(grouped="{:,}".format, percent=_percent, si=_si, of=_counted)
+    environment.filters.update(
+        grouped="{:,}".format, listing=listing, percent=_percent, si=_si, of=_counted
+    )
     return environment
 
 

@@ -14,8 +14,11 @@ from hopfab.golden.patterns import States
 POSITIVE, NEGATIVE = "#2f7fe0", "#e8762c"
 """The colours of signs, which show on a light page and on a dark one."""
 
+PAPER = "#eef0f4"
+"""The colour of -1 in a state, on either page."""
+
 # Indexed by (state is +1) + 2 * (state is wrong); the last fills out a folded row.
-_STATE_COLOURS = ("#eef0f4", "#1d2433", "#ffb9b0", "#d92d20", "#00000000")
+_STATE_COLOURS = (PAPER, "#1d2433", "#ffb9b0", "#d92d20", "#00000000")
 _SHADES = 127
 
 

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from numpy.typing import NDArray
 
 from hopfab.golden.fixed import Integers
 from hopfab.report.findings import Example, NoiseCurve, Transient
@@ -24,6 +25,7 @@ P = ParamSpec("P")
 
 SERIES = (POSITIVE, NEGATIVE, "#1fa37a", "#a56be0", "#d9568f", "#b39b1f")
 
+_MOST_BARS = 63
 _PAGE_COLOUR = "#010203"  # stands for CSS's currentColor, which Matplotlib does not know
 _STYLE: dict[str, Any] = {
     "axes.edgecolor": _PAGE_COLOUR,
@@ -92,6 +94,17 @@ def bias(axes: Axes, values: Integers) -> None:
     axes.set(xlabel="unit", ylabel="bias")
     axes.xaxis.set_major_locator(_whole_numbers())
     axes.yaxis.set_major_locator(_whole_numbers())
+
+
+@_plot
+def histogram(axes: Axes, weights: NDArray[np.int16], peak: int) -> None:
+    counts, edges = np.histogram(weights, min(2 * peak + 1, _MOST_BARS), (-peak - 0.5, peak + 0.5))
+    middles = (edges[:-1] + edges[1:]) / 2
+    colours = np.select([edges[1:] < 0, edges[:-1] > 0], [NEGATIVE, POSITIVE], "grey")
+    axes.bar(middles, counts / weights.size, 0.85 * np.diff(edges), color=colours)
+    axes.set(xlabel="weight", axisbelow=True)
+    axes.xaxis.set_major_locator(_whole_numbers())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 @_plot

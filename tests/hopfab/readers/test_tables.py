@@ -36,6 +36,7 @@ def saved(tmp_path):
         ("My patterns, second try\n\nx0,x1,x2,x3\n1,0,1,1\n0,0,1,0\n1,1,0,0\n", ""),
         ("Three rows of 4 units\n1 0 1 1\n0 0 1 0\n1 1 0 0\n", ""),
         ("0,1,2,3\n1,0,1,1\n0,0,1,0\n1,1,0,0\n", ""),
+        ("Pattern set for all the tests\n1 0 1 1\n0 0 1 0\n1 1 0 0\n", ""),
         ("1011\n0010\n1100\n", ""),
         (NAMED, "A B C"),
         ("名前,一,二,三,四\n" + NAMED, "A B C"),
@@ -98,6 +99,7 @@ def test_repeated_names_are_numbered(saved):
         ('A,1,0\n"B,0,1\n', "quotation"),
         ("1\n0\n1\n", "at least 2"),
         pytest.param("1," * 20_000 + "1", "at most 16,384 units", id="wide"),
+        pytest.param("1," * 10**6, "a line is longer", id="very wide"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_place(saved, text, message):
