@@ -1,0 +1,73 @@
+"""Learning on the chip."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from hopfab.golden.fixed import largest
+from hopfab.hdl.arithmetic import pieces
+from hopfab.hdl.axi import access_signature
+from hopfab.hdl.binary.image import Region
+from hopfab.hdl.binary.plan import Plan
+
+
+class Learner(wiring.Component):
+    """Adds a pattern to the weights by Hebb's rule, with saturation, in eight clocks a bus word.
+
+    The diagonal and the bias stay as they are.
+
+    Members
+    -------
+    pattern : In(units)
+    learning : In(1)
+        High until ``done``.
+    done : Out(1)
+    access : Out(access)
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        super().__init__(
+            {
+                "pattern": In(plan.units),
+                "learning": In(1),
+                "done": Out(1),
+                "access": Out(access_signature(plan.address)),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        plan, access = self._plan, self.access
+        place = Signal(plan.weight_address)
+        m.d.comb += [
+            access.valid.eq(self.learning),
+            access.address.region.eq(Region.WEIGHTS),
+            access.address.offset.eq(place),
+        ]
+
+        # These are ready long before the word that they apply to has been read.
+        agree, diagonal = Signal(plan.per_word), Signal(plan.per_word)
+        source = self.pattern.bit_select(place.column, 1).replicate(plan.per_word)
+        own_word, own_slot = place.column // plan.per_word, place.column % plan.per_word
+        m.d.sync += [
+            agree.eq(~(self.pattern.word_select(place.word, plan.per_word) ^ source)),
+            diagonal.eq((place.word == own_word) << own_slot),
+        ]
+        learned, bound = [], largest(plan.bits)
+        for index, slot in enumerate(pieces(access.rdata, plan.slot)):
+            weight, up = slot.as_signed(), agree[index]
+            stays = diagonal[index] | (weight == Mux(up, bound, -bound))
+            learned.append(Mux(stays, weight, weight + Mux(up, 1, -1))[: plan.slot])
+
+        last_word, last_column = place.word == plan.column_words - 1, place.column == plan.units - 1
+        with m.If(access.ready):
+            m.d.sync += [access.write.eq(~access.write), access.wdata.eq(Cat(learned))]
+            with m.If(access.write):
+                m.d.sync += place.word.eq(Mux(last_word, 0, place.word + 1))
+                with m.If(last_word):
+                    m.d.sync += place.column.eq(Mux(last_column, 0, place.column + 1))
+                    m.d.comb += self.done.eq(last_column)
+        return m

@@ -1,0 +1,135 @@
+"""Every size in a binary core, worked out from the worst that it may be loaded with."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from amaranth.lib import data
+from amaranth.utils import ceil_log2
+
+from hopfab.golden.errors import InputError
+from hopfab.golden.fixed import largest, width
+from hopfab.golden.network import BinaryNetwork
+from hopfab.hdl.axi import WORD
+
+GROUP = 4
+"""Units whose weights share one table of partial sums."""
+
+MOST_UNITS_WITH_TABLES = 256
+"""Beyond this the tables, at seven times the size of the weights, outgrow most FPGAs."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """The shape of a core. Any network that has the same plan can be loaded into it.
+
+    Attributes:
+        units: The number of units.
+        bits: The width of a weight.
+        bias_bits: The width of a bias.
+        tables: Whether fields come from tables of partial sums, eight columns a clock.
+        lanes: The weights in one word of the store. Without tables, also the number of adders.
+        learn: Whether it learns by Hebb's rule.
+    """
+
+    units: int
+    bits: int
+    bias_bits: int
+    tables: bool
+    lanes: int
+    learn: bool
+
+    @classmethod
+    def of(cls, network: BinaryNetwork, *, lanes: int | None = None, learn: bool = False) -> Self:
+        """The plan for a network: the fastest, or one that adds ``lanes`` weights a clock.
+
+        ``lanes`` is rounded up to a power of two that fills a bus word, or to all of the units.
+        """
+        if lanes is not None and (not isinstance(lanes, int | np.integer) or lanes < 1):
+            raise InputError(f"The lanes are a whole number from 1 up, not {lanes!r}")
+        units, per_word = network.units, WORD // _slot(network.bits)
+        tables = lanes is None and units <= MOST_UNITS_WITH_TABLES
+        words = 1 if tables else 2 ** ceil_log2(-(-int(lanes or units) // per_word))
+        # A bias beyond the sum of all weights decides alone, so no network needs a larger one.
+        bias = max(units * largest(network.bits) + 1, int(np.abs(network.bias).max()))
+        return cls(
+            units=units,
+            bits=network.bits,
+            bias_bits=width(bias),
+            tables=tables,
+            lanes=per_word * min(words, -(-units // per_word)),
+            learn=learn,
+        )
+
+    def __str__(self) -> str:
+        engine = "tables of partial sums" if self.tables else f"{self.lanes} lanes"
+        learning = ", learning" if self.learn else ""
+        return f"{self.units} units, {self.bits}-bit weights, {engine}{learning}"
+
+    @property
+    def field_bits(self) -> int:
+        return width(self.units * largest(self.bits) + largest(self.bias_bits))
+
+    @property
+    def beats(self) -> int:
+        """Stream words in a state."""
+        return -(-self.units // WORD)
+
+    @property
+    def passes(self) -> int:
+        """Words of the store in a column."""
+        return -(-self.units // self.lanes)
+
+    @property
+    def stride(self) -> int:
+        """Units of a probe that are added to the fields at once."""
+        return 2 * GROUP if self.tables else 1
+
+    @property
+    def groups(self) -> int:
+        """Tables of partial sums. They are read in pairs."""
+        return 2 * -(-self.units // (2 * GROUP))
+
+    @property
+    def share_shift(self) -> int:
+        """The first 2^this tables each hold an equal share of the bias."""
+        return self.groups.bit_length() - 1
+
+    @property
+    def sum_bits(self) -> int:
+        """The width of a table's entry."""
+        return width(GROUP * largest(self.bits) + (largest(self.bias_bits) >> self.share_shift) + 1)
+
+    @property
+    def slot(self) -> int:
+        """Bits that a weight takes in a bus word."""
+        return _slot(self.bits)
+
+    @property
+    def per_word(self) -> int:
+        """Weights in a bus word."""
+        return WORD // self.slot
+
+    @property
+    def column_words(self) -> int:
+        """Bus words in a column."""
+        return -(-self.units // self.per_word)
+
+    @property
+    def weight_address(self) -> data.StructLayout:
+        """Where a word of weights lies within their region of the bus."""
+        return data.StructLayout({"word": range(self.column_words), "column": range(self.units)})
+
+    @property
+    def address(self) -> data.StructLayout:
+        """The bus's address, in words. The regions are registers, biases and weights."""
+        return data.StructLayout({"offset": max(self.weight_address.size, 6), "region": 2})
+
+    @property
+    def address_width(self) -> int:
+        """The width of the bus's address, in bytes."""
+        return self.address.size + 2
+
+
+def _slot(bits: int) -> int:
+    return max(4, 2 ** ceil_log2(bits))

@@ -1,0 +1,204 @@
+"""The order of flips: exactly that of the textbook sweep, at one flip a tick.
+
+A flip takes several ticks to show in the fields, and in most recalls it does not change which unit
+is next. So the sweeper does not wait. It *guesses* the next flip from the fields as they last
+stood, and checks each guess once the flips before it have arrived. After a wrong guess it flips
+that unit and all later guesses back, and goes on from the last right one.
+"""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import enum, wiring
+from amaranth.lib.wiring import In, Out
+
+from hopfab.golden.limits import MAX_STEPS
+from hopfab.golden.outcome import Status
+from hopfab.hdl.arithmetic import delayed, pieces
+from hopfab.hdl.axi import WORD
+from hopfab.hdl.binary.fields import Op, command_layout
+from hopfab.hdl.binary.plan import Plan
+
+_CHAIN = 16  # bits that one carry chain searches
+_CHECKED = 32  # bits whose check is gathered in one tick
+
+
+class Guess(enum.Enum, shape=2):
+    """What a command claims."""
+
+    NONE = 0
+    FLIP = 1
+    """Its unit is the next that disagrees with its field."""
+    END = 2
+    """No later unit does."""
+
+
+class Sweeper(wiring.Component):
+    """Runs one recall, from its reset on. Its clock is the engine's tick.
+
+    Members
+    -------
+    arrived : In(range(beats + 1))
+        How many words of ``state`` have come.
+    state, held, positive, negative : In(units)
+    synchronous : In(1)
+    limit : In(16)
+    command : Out(command)
+    landing : Out(command)
+        The command that the next tick's signs will show. If it is a flip, ``state`` must show it
+        then too.
+    finishing : Out(1)
+        This is the recall's last tick. From the next on, the three below hold its outcome.
+    status : Out(2)
+    flips : Out(range(units * 65535 + 1))
+    steps : Out(16)
+    """
+
+    def __init__(self, plan: Plan, *, latency: int) -> None:
+        self._plan, self._latency = plan, latency
+        super().__init__(
+            {
+                "arrived": In(range(plan.beats + 1)),
+                "state": In(plan.units),
+                "held": In(plan.units),
+                "positive": In(plan.units),
+                "negative": In(plan.units),
+                "synchronous": In(1),
+                "limit": In(range(MAX_STEPS + 1)),
+                "command": Out(command_layout(plan)),
+                "landing": Out(command_layout(plan)),
+                "finishing": Out(1),
+                "status": Out(2),
+                "flips": Out(range(plan.units * MAX_STEPS + 1)),
+                "steps": Out(range(MAX_STEPS + 1), init=1),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        plan, latency, state = self._plan, self._latency, self.state
+
+        def register(name: str, width: int = plan.units) -> Signal:
+            return Signal(width, name=name, reset_less=True)
+
+        # Bit i is set while unit i is still to be visited; the top bit, while the sweep goes on.
+        ahead = Signal(plan.units + 1, init=-1 % 2 ** (plan.units + 1))
+        moved_on = Signal()
+        unstable = register("unstable")
+        guess = Signal(Guess)
+
+        # A command's age counts from its issue. At `latency` it is checked, and then judged.
+        judged = latency + 1
+        commands = delayed(m, self.command, judged + 1, name="command")
+        guesses = delayed(m, guess, judged + 1, name="guess")
+        _, *aheads = delayed(m, ahead, judged + 2, name="ahead", reset_less=True)
+        m.d.comb += self.landing.eq(commands[latency - 1])
+
+        # `unstable` is a tick behind the fields, so here it is as this guess should have found it.
+        after, before = aheads[latency], aheads[latency + 1]
+        faults = (before & ~after)[:-1] & (unstable ^ after[1:])
+        faulty = register("faulty", -(-plan.units // _CHECKED))
+        m.d.sync += faulty.eq(Cat(piece.any() for piece in pieces(faults, _CHECKED)))
+
+        last_step, step_before = register("last_step"), register("step_before")
+        changed = Signal()
+        returned, at_limit, calm = (register(name, 1) for name in ("returned", "at_limit", "calm"))
+        m.d.sync += [
+            returned.eq((state == step_before) & (self.steps != 1)),
+            at_limit.eq(self.steps >= self.limit),
+            calm.eq(~unstable.any()),
+            self.command.op.eq(Op.KEEP),
+            guess.eq(Guess.NONE),
+            moved_on.eq(0),
+        ]
+
+        def issue(op: Op, unit: Any, values: Any) -> None:
+            command = self.command
+            m.d.sync += [command.op.eq(op), command.unit.eq(unit), command.values.eq(values)]
+
+        def finish(status: Status) -> None:
+            m.d.comb += self.finishing.eq(1)
+            m.d.sync += self.status.eq(status)
+            m.next = "Done"
+
+        with m.FSM() as fsm:
+            with m.State("Load"):
+                chunks = -(-plan.units // plan.stride)
+                chunk = Signal(range(chunks))
+                m.d.sync += last_step.eq(state)
+                with m.If(chunk // (WORD // plan.stride) < self.arrived):
+                    issue(Op.LOAD, chunk * plan.stride, state.word_select(chunk, plan.stride))
+                    m.d.sync += chunk.eq(chunk + 1)
+                    with m.If(chunk == chunks - 1):
+                        m.next = "Drain"
+
+            with m.State("Drain"):
+                with m.If(guesses[-1] == Guess.FLIP):
+                    issue(Op.FLIP, commands[-1].unit, ~commands[-1].values)
+                landed = Cat(command.op == Op.KEEP for command in commands[:latency]).all()
+                with m.If(landed & Cat(guess == Guess.NONE for guess in guesses).all()):
+                    m.next = "Sweep"
+
+            with m.State("Sweep"):
+                m.d.sync += [
+                    ahead.eq(_beyond_first(m, unstable & ahead[:-1])),
+                    moved_on.eq(ahead[-1]),
+                ]
+                with m.If((guesses[judged] != Guess.NONE) & faulty.any()):
+                    m.d.sync += [ahead.eq(aheads[judged + 1]), moved_on.eq(0)]
+                    m.next = "Drain"
+                with m.Elif(guesses[judged] == Guess.FLIP):
+                    m.d.sync += [self.flips.eq(self.flips + 1), changed.eq(1)]
+                with m.Elif(guesses[judged] == Guess.END):
+                    with m.If(~changed):
+                        finish(Status.SETTLED)
+                    with m.Elif(returned):
+                        finish(Status.CYCLE)
+                    with m.Elif(at_limit):
+                        finish(Status.LIMIT)
+                    with m.Else():
+                        m.d.sync += self.steps.eq(self.steps + 1)
+                        with m.If(calm):  # the next step would change nothing
+                            finish(Status.SETTLED)
+                    m.d.sync += [ahead.eq(ahead.init), changed.eq(0)]
+                    m.d.sync += [last_step.eq(state), step_before.eq(last_step)]
+
+                with m.If(moved_on & ahead[-1]):
+                    passed = ahead[1:] & ~ahead[:-1]
+                    issue(Op.FLIP, _edge(ahead), ~(passed & state).any())
+                    m.d.sync += guess.eq(Guess.FLIP)
+                with m.Elif(moved_on):
+                    m.d.sync += guess.eq(Guess.END)
+
+            with m.State("Done"):
+                pass
+
+        # A synchronous step is a sweep that keeps to the fields with which it began.
+        with m.If(~(self.synchronous & fsm.ongoing("Sweep")) | (guesses[latency] == Guess.END)):
+            m.d.sync += unstable.eq(~self.held & (state & self.negative | ~state & self.positive))
+        return m
+
+
+def _beyond_first(m: Module, bits: Value) -> Value:
+    """Ones above the lowest set bit, in one bit more than was given; all zeros if none is set."""
+    candidates = Signal(len(bits))
+    m.d.comb += candidates.eq(bits)
+    blocks = pieces(candidates, _CHAIN)
+    found = Signal(len(blocks))
+    m.d.comb += found.eq(Cat(block.any() for block in blocks))
+    masks = (
+        Mux(found[:index].any(), -1, block ^ -block)[: len(block)]
+        for index, block in enumerate(blocks)
+    )
+    return Cat(*masks, found.any())
+
+
+def _edge(mask: Value) -> Value:
+    """The number of the highest zero in a mask of zeros below ones."""
+    bits = []
+    for bit in range((len(mask) - 2).bit_length()):
+        # This bit is set for the upper half of each span of 2 * half positions.
+        half, top = 1 << bit, len(mask) - 1
+        spans = range(half, top, 2 * half)
+        bits.append(Cat(~mask[low] & mask[min(low + half, top)] for low in spans).any())
+    return Cat(bits)

@@ -1,0 +1,147 @@
+"""The control registers. This one description yields the logic, the C header and the manual."""
+
+import enum
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from amaranth import Module, Signal
+from amaranth.lib import data, wiring
+from amaranth.lib.wiring import In, Out
+
+from hopfab.golden.binary import Schedule
+from hopfab.golden.limits import MAX_STEPS
+from hopfab.hdl.axi import WORD, access_signature
+
+MAGIC = int.from_bytes(b"HOPF", "big")
+
+
+class Access(enum.StrEnum):
+    STATUS = "read"
+    SETTING = "read, write"
+    COUNTER = "read, write; counts, and wraps round"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    width: int
+    doc: str
+    reset: int = 0
+
+
+@dataclass(frozen=True)
+class Register:
+    """One word on the bus. Its fields fill it from bit 0 up, and the bits above them read as 0."""
+
+    name: str
+    access: Access
+    fields: tuple[Field, ...]
+
+    @property
+    def offset(self) -> int:
+        """Its address, in bytes."""
+        return 4 * REGISTERS.index(self)
+
+    @cached_property
+    def layout(self) -> data.StructLayout:
+        return data.StructLayout({field.name: field.width for field in self.fields})
+
+    def word(self, **values: int) -> int:
+        """The register with these fields, and the others as after a reset."""
+        resets = {field.name: field.reset for field in self.fields}
+        return self.layout.const(resets | values).as_bits()
+
+
+ID = Register("id", Access.STATUS, (Field("magic", WORD, f"0x{MAGIC:08X}, which spells HOPF"),))
+SHAPE = Register(
+    "shape",
+    Access.STATUS,
+    (
+        Field("units", 16, "The number of units"),
+        Field("bits", 5, "The width of a weight"),
+        Field("bias_bits", 6, "The width of a bias"),
+        Field("learn", 1, "1 if the core can learn"),
+    ),
+)
+MODE = Register(
+    "mode",
+    Access.SETTING,
+    (Field("synchronous", 1, "1 to update all units at once, 0 to sweep them in order"),),
+)
+LIMIT = Register(
+    "limit",
+    Access.SETTING,
+    (
+        Field(
+            "steps",
+            MAX_STEPS.bit_length(),
+            "The most steps that a recall may take; 0 acts as 1",
+            reset=Schedule().limit,
+        ),
+    ),
+)
+STEPS = Register(
+    "steps",
+    Access.STATUS,
+    (Field("count", MAX_STEPS.bit_length(), "The steps that the latest recall took"),),
+)
+RECALLS = Register("recalls", Access.COUNTER, (Field("count", WORD, "Recalls that have ended"),))
+UNSETTLED = Register(
+    "unsettled",
+    Access.COUNTER,
+    (Field("count", WORD, "Recalls that have ended in a cycle or at the limit"),),
+)
+
+REGISTERS = (ID, SHAPE, MODE, LIMIT, STEPS, RECALLS, UNSETTLED)
+
+
+class RegisterFile(wiring.Component):
+    """The registers' logic. An access is answered in the clock in which it is made.
+
+    Members
+    -------
+    access : In(access)
+    allowed : Out(1)
+        The address is a register's, and if this is a write, one that can be written.
+
+    And one for each register, under its name: a status comes in, a setting goes out, and a counter
+    takes a pulse.
+    """
+
+    def __init__(self, *, address_width: int) -> None:
+        members = {"access": In(access_signature(address_width)), "allowed": Out(1)}
+        for register in REGISTERS:
+            members[register.name] = {
+                Access.STATUS: In(register.layout),
+                Access.SETTING: Out(
+                    register.layout, init=register.layout.from_bits(register.word())
+                ),
+                Access.COUNTER: In(1),
+            }[register.access]
+        super().__init__(members)
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        access = self.access
+        m.d.comb += access.ready.eq(access.valid)
+
+        values = {register: getattr(self, register.name) for register in REGISTERS}
+        for register in REGISTERS:
+            if register.access is Access.COUNTER:
+                count = Signal(register.layout.size, name=f"{register.name}_count")
+                with m.If(values[register]):
+                    m.d.sync += count.eq(count + 1)
+                values[register] = count
+
+        with m.Switch(access.address):
+            for register, value in values.items():
+                with m.Case(register.offset // 4):
+                    m.d.comb += access.rdata.eq(value)
+                    if register.access is Access.STATUS:
+                        m.d.comb += self.allowed.eq(~access.write)
+                    else:
+                        m.d.comb += self.allowed.eq(1)
+                        with m.If(access.valid & access.write):
+                            m.d.sync += value.eq(access.wdata)
+        return m

@@ -1,0 +1,1 @@
+"""Drives a core, in any of three simulators, from one script."""
