@@ -13,8 +13,8 @@ from hopfab.golden.patterns import States
 from hopfab.golden.progress import progress
 from hopfab.golden.rules.gradients import Floats, Holding, Pull, Recalling, exact_type
 
-_RATE = 0.05  # the first steps' size, as a share of the largest weight
-_MARGIN = 0.27  # the margin asked for, as a share of √N largest weights
+_RATE = 0.04  # the first steps' size, as a share of the largest weight
+_MARGIN = 0.24  # the margin asked for, as a share of √N largest weights
 _WORK = 4e8  # steps times weights, past which a large network takes fewer steps
 
 
@@ -27,16 +27,52 @@ def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Inte
     margin = _MARGIN * latent.typical_field
     holding, recalling = Holding(columns, margin), Recalling(columns, margin, rng)
 
-    steps = max(min(60 * count, 2000, int(_WORK / units**2)), 200)
+    steps = max(min(50 * count, 2000, int(_WORK / units**2)), 200)
     best, best_margin = latent.rounded(), -math.inf
     for step in progress(range(steps), "Training"):
         weights, bias = latent.rounded()
-        margins = columns * (weights @ columns + bias[:, None])
+        margins = _margins(columns, weights, bias)
         # To the end some weights hover between two values, so the last step is not always best.
         if step >= 0.9 * steps and margins.min() >= best_margin:
             best, best_margin = (weights, bias), margins.min()
         latent.move(holding.pull(margins) + recalling.pull(weights, bias), 1 - step / steps)
-    return best[0].astype(np.int64), best[1].astype(np.int64)
+
+    # If wide basins have cost a pattern, holding alone has the last word.
+    weights, bias = _repaired(columns, *best, top)
+    for step in progress(range(steps), "Holding"):
+        if _margins(columns, weights, bias).min() > 0:
+            break
+        latent.move(holding.pull(_margins(columns, *latent.rounded())), (1 - step / steps) / 4)
+        weights, bias = _repaired(columns, *latent.rounded(), top)
+    return weights.astype(np.int64), bias.astype(np.int64)
+
+
+def _margins(columns: Floats, weights: Floats, bias: Floats) -> Floats:
+    """Each unit's value times its field, with a column for each pattern."""
+    return columns * (weights @ columns + bias[:, None])
+
+
+def _repaired(columns: Floats, weights: Floats, bias: Floats, top: int) -> tuple[Floats, Floats]:
+    """Resets the bias and own weight of each unit that fails a pattern. No other unit feels them.
+
+    The bias goes midway between the patterns that want the unit on and those that want it off. Its
+    own weight rises, as far as it can, until there is room between the two.
+    """
+    margins = _margins(columns, weights, bias)
+    failing = margins.min(axis=1) <= 0
+    ample = np.abs(margins).max(axis=1, keepdims=True) + 2  # for a side that no pattern is on
+    on, off = (np.where(columns == side, margins, ample).min(axis=1) for side in (1, -1))
+    rise = np.minimum(np.ceil(1 - (on + off) / 2).clip(min=0), top - weights.diagonal())
+    most = _most_bias(len(weights), top)
+    return (
+        weights + np.diag(failing * rise),
+        (bias + failing * ((off - on) // 2)).clip(-most, most),
+    )
+
+
+def _most_bias(units: int, top: int) -> int:
+    """The least that outweighs all of a unit's weights."""
+    return units * top + 1
 
 
 class _Latent:
@@ -50,7 +86,7 @@ class _Latent:
         units = len(mean)
         self._mean = mean
         self._edge = top + 0.49  # all that rounds to a weight
-        self._most_bias = units * top + 1
+        self._most_bias = _most_bias(units, top)
         self.typical_field = self._edge * math.sqrt(units)
         self._weights = _Parameter(np.zeros((units, units), mean.dtype))
         self._offset = _Parameter(mean * self.typical_field)

@@ -16,12 +16,13 @@ Floats = NDArray[np.floating[Any]]
 
 _FULL = 64
 _MOST_ERROR = 8 * _FULL
+_MOST_PRESSURE = 32
 
 _PROBES = 256
 _SWEEPS = 2
 _BLOCKS = 4  # a sweep updates this many blocks of units in turn, each all at once
 _HOPELESS = 4.0  # a probe that ends with this many full errors counts half
-_RECALLED = 0.92  # noise is steered so that this share of probes comes back
+_RECALLED = 0.87  # noise is steered so that this share of probes comes back
 _MOST_NOISE = 0.35
 
 
@@ -52,13 +53,14 @@ class Holding:
     def __init__(self, patterns: Floats, margin: float) -> None:
         self._patterns = patterns
         self._margin = margin
-        self._pressure = np.zeros_like(patterns)
+        self._pressure = np.ones_like(patterns)
 
     def pull(self, margins: Floats) -> Pull:
         """``margins`` is each unit's value times its field, for each pattern."""
         self._pressure *= np.where(margins < self._margin / 4, np.float32(1.1), np.float32(0.99))
-        self._pressure.clip(_FULL / 4, _MOST_ERROR, out=self._pressure)
-        errors = np.rint(self._pressure * _shortfall(margins, self._margin)) * self._patterns
+        self._pressure.clip(1, _MOST_PRESSURE, out=self._pressure)
+        errors = self._pressure * _shortfall(margins, self._margin) * self._patterns
+        errors = np.rint(errors * (_MOST_ERROR / _MOST_PRESSURE))
         return Pull(errors @ self._patterns.T, errors.sum(axis=1))
 
 

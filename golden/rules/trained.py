@@ -9,7 +9,6 @@ from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules.descent import descend
 
 _MOST_LOAD = 4  # distinct patterns a unit; twice what any threshold unit holds of random ones
-_LEAST_MENDED = 0.75
 _AMPLE_BITS = 8  # more hold no more patterns
 
 
@@ -54,9 +53,8 @@ def _remembered(network: BinaryNetwork) -> NDArray[np.bool_]:
         rivals = distinct[distinct @ pattern >= network.units - 4]
         clear[row] = (rivals == pattern).all(axis=0)
 
-    return (network.margins > 0) & (
-        np.sum(mended & clear, axis=1) >= _LEAST_MENDED * np.sum(clear, axis=1)
-    )
+    stuck = np.sum(clear & ~mended, axis=1)
+    return (network.margins > 0) & (stuck <= 1 + network.units // 4)
 
 
 def _works(patterns: Patterns, bits: int, seed: int) -> bool:
