@@ -15,7 +15,8 @@ from hopfab.golden.rules.gradients import Floats, Holding, Pull, Recalling, exac
 
 _RATE = 0.04  # the first steps' size, as a share of the largest weight
 _MARGIN = 0.24  # the margin asked for, as a share of √N largest weights
-_WORK = 4e8  # steps times weights, past which a large network takes fewer steps
+_LEAST_STEPS, _MOST_STEPS = 200, 3000
+_WORK = 4 * 10**8  # steps times weights, past which a large network takes fewer steps
 
 
 def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Integers, Integers]:
@@ -27,7 +28,7 @@ def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Inte
     margin = _MARGIN * latent.typical_field
     holding, recalling = Holding(columns, margin), Recalling(columns, margin, rng)
 
-    steps = max(min(50 * count, 2000, int(_WORK / units**2)), 200)
+    steps = max(min(4 * count**2, _MOST_STEPS, _WORK // units**2), _LEAST_STEPS)
     best, best_margin = latent.rounded(), -math.inf
     for step in progress(range(steps), "Training"):
         weights, bias = latent.rounded()

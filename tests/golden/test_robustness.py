@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+
+from hopfab.golden.errors import InputError
+from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.patterns import Patterns
+from hopfab.golden.robustness import recall_rate
+
+ONES = Patterns(np.ones((1, 5), np.int8))
+MAJORITY = BinaryNetwork.of(np.ones((5, 5)), bits=2, patterns=ONES)
+
+
+def rate(network, wrong, trials=2000):
+    return recall_rate(network, wrong, trials=trials, rng=np.random.default_rng(0))
+
+
+def test_a_majority_vote_mends_a_minority():
+    assert [rate(MAJORITY, wrong) for wrong in range(6)] == [1, 1, 1, 0, 0, 0]
+
+
+def test_one_unit_in_five_that_never_changes_spoils_a_fifth_of_the_probes():
+    network = BinaryNetwork.of(np.zeros((5, 5)), [1, 1, 1, 1, 0], bits=2, patterns=ONES)
+    assert rate(network, 1) == pytest.approx(0.8, abs=0.03)
+
+
+def test_a_cycle_that_ends_on_the_pattern_is_no_recall():
+    assert rate(BinaryNetwork.of(-np.eye(5), bits=2, patterns=ONES), 0) == 0
+
+
+@pytest.mark.parametrize(
+    ("network", "wrong", "trials", "message"),
+    [
+        (MAJORITY, 6, 1, "from 0 to 5 wrong units, not 6"),
+        (MAJORITY, 1, 0, "at least 1 trial"),
+        (BinaryNetwork.of(np.eye(5), bits=2), 1, 1, "no patterns"),
+    ],
+)
+def test_bad_input(network, wrong, trials, message):
+    with pytest.raises(InputError, match=message):
+        rate(network, wrong, trials)
