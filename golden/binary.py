@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
+from hopfab.golden.fixed import largest
 from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
-from hopfab.golden.patterns import States
+from hopfab.golden.patterns import UNKNOWN, States
 from hopfab.golden.sweeps import ALIGNMENT, settle
 
 Update = Literal["async", "sync"]
@@ -70,6 +71,32 @@ def recall(
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(run, [slice(row, row + share) for row in range(0, count, share)]))
     return Recall(network, states, codes, flips, steps)
+
+
+def fill_in(network: BinaryNetwork, cues: States) -> States:
+    """Where a recall starts from cues with unknown entries.
+
+    An unknown unit takes the sign of its field, or -1 for zero, while every unknown unit counts as
+    its mean over the stored patterns.
+    """
+    known = cues != UNKNOWN
+    count = max(len(network.patterns), 1)  # scaling by this keeps to whole numbers
+    scaled = np.where(known, cues * np.int64(count), network.patterns.sum(axis=0))
+    fields = network.fields(scaled) + (count - 1) * network.bias
+    return np.where(known, cues, np.where(fields > 0, 1, -1)).astype(np.int8)
+
+
+def learn(network: BinaryNetwork, patterns: States) -> BinaryNetwork:
+    """The network after a core has learned ``patterns``, one by one.
+
+    This is Hebb's rule with saturation. The diagonal, the bias and the list of stored patterns
+    stay as they are.
+    """
+    weights, bound = network.weights.astype(np.int32), largest(network.bits)
+    for pattern in patterns:
+        weights = (weights + np.outer(pattern, pattern)).clip(-bound, bound)
+    np.fill_diagonal(weights, network.weights.diagonal())
+    return network.reweighted(weights, network.bias)
 
 
 _prepared: WeakKeyDictionary[BinaryNetwork, tuple[NDArray[Any], ...]] = WeakKeyDictionary()

@@ -9,6 +9,8 @@ from hopfab.golden.limits import MAX_BITS, MIN_BITS
 Integers = NDArray[np.int64]
 Reals = NDArray[np.float64]
 
+DEFAULT_BITS = 4
+
 
 def largest(bits: int) -> int:
     """The largest magnitude in ``bits`` bits. The range is symmetric, so 2 bits are ternary."""

@@ -55,13 +55,9 @@ class BinaryNetwork:
         """A network with exactly these whole numbers."""
         check_bits(bits)
         weights = np.asarray(weights)
-        if weights.ndim != 2 or weights.shape[0] != weights.shape[1]:
-            raise InputError(f"The weights must be a square matrix, not of shape {weights.shape}")
+        bias = np.zeros(weights.shape[:1]) if bias is None else np.asarray(bias)
+        check_shapes(weights, bias)
         units = len(weights)
-        check_units(units)
-        bias = np.zeros(units) if bias is None else np.asarray(bias)
-        if bias.shape != (units,):
-            raise InputError(f"The bias must have {units} values, not the shape {bias.shape}")
         _check_whole(weights, largest(bits), f"At {bits} bits the weights")
         _check_whole(bias, MAX_BIAS, "The biases")
 
@@ -83,6 +79,11 @@ class BinaryNetwork:
             shape=patterns.shape,
             rule=rule,
         )
+
+    def reweighted(self, weights: ArrayLike, bias: ArrayLike) -> Self:
+        """This network with other numbers, of the same width, and all else as it is."""
+        patterns = Patterns(self.patterns, self.names, self.shape)
+        return self.of(weights, bias, bits=self.bits, patterns=patterns, rule=self.rule)
 
     def __repr__(self) -> str:
         return (
@@ -178,6 +179,16 @@ def check_units(units: int) -> None:
     """Refuses a size of network that hopfab does not build."""
     if not 2 <= units <= MAX_UNITS:
         raise InputError(f"A network has from 2 to {MAX_UNITS:,} units, not {units:,}")
+
+
+def check_shapes(weights: NDArray[Any], bias: NDArray[Any]) -> None:
+    """Refuses weights that are not square, or a bias that is not one value a unit."""
+    if weights.ndim != 2 or weights.shape[0] != weights.shape[1]:
+        shape = " x ".join(map(str, weights.shape))
+        raise InputError(f"The weights must be a square matrix, not {shape or 'one number'}")
+    check_units(len(weights))
+    if bias.shape != (len(weights),):
+        raise InputError(f"The bias must be {len(weights)} values in a row, not {bias.size}")
 
 
 def _check_whole(values: NDArray[Any], bound: int, what: str) -> None:

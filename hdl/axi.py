@@ -1,10 +1,11 @@
 """The AXI4-Stream and AXI4-Lite ports that every core has."""
 
+import enum
 from typing import Any
 
 import numpy as np
 from amaranth import Module, Signal
-from amaranth.lib import data, enum, stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from numpy.typing import NDArray
 
@@ -12,32 +13,18 @@ WORD = 32
 Words = NDArray[np.uint32]
 
 
-class Flags(data.Struct):
-    """``tuser``, as it stands on a probe's first beat."""
+Flags = data.StructLayout({"hold": 1, "learn": 1})
+"""``tuser``, as it stands on a probe's first beat.
 
-    hold: 1
-    """The probe is followed by as many beats again, which mark the units to hold."""
-    learn: 1
-    """This is a pattern to learn, and has no result."""
+``hold``: the probe is followed by as many beats again, which mark the units to hold.
+``learn``: this is a pattern to learn, and has no result.
+"""
 
+ProbeBeat = data.StructLayout({"data": WORD, "last": 1, "user": Flags})
+ResultBeat = data.StructLayout({"data": WORD, "last": 1})
 
-class ProbeBeat(data.Struct):
-    data: WORD
-    last: 1
-    user: Flags
-
-
-class ResultBeat(data.Struct):
-    data: WORD
-    last: 1
-
-
-class Trailer(data.Struct):
-    """A result's last beat."""
-
-    flips: 30
-    status: 2
-
+Trailer = data.StructLayout({"flips": 30, "status": 2})
+"""A result's last beat."""
 
 SHORT = 3
 """The status of a probe that ``tlast`` cut short. The others are those of the golden model."""

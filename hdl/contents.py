@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 
 def memory_words(rows: NDArray[Any], bits: int) -> list[int]:
-    """Each row as one integer, its entries in two's complement of ``bits`` bits, the first lowest."""
+    """Each row as one integer: entries of ``bits`` bits in two's complement, the first lowest."""
     planes = np.empty((*rows.shape, bits), np.uint8)
     for bit in range(bits):
         planes[..., bit] = rows >> bit & 1

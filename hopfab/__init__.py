@@ -1,0 +1,53 @@
+"""Compiles memories into Hopfield hardware, and shows that the hardware does what the model does.
+
+>>> net = hopfab.store("examples/patterns")
+>>> hopfab.recall(net, probes, on="rtl").matches
+>>> hopfab.verify(net).passed
+
+Names are imported when first used, so that a job pays only for the tools that it needs.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hopfab.analog.scale import Scale as Scale
+    from hopfab.building import build as build
+    from hopfab.building import spice as spice
+    from hopfab.building import verilog as verilog
+    from hopfab.golden.errors import InputError as InputError
+    from hopfab.golden.network import BinaryNetwork as BinaryNetwork
+    from hopfab.golden.network import load as load
+    from hopfab.hdl.binary.core import BinaryCore as BinaryCore
+    from hopfab.networks import import_weights as import_weights
+    from hopfab.networks import store as store
+    from hopfab.recalling import recall as recall
+    from hopfab.toolchain import ToolError as ToolError
+    from hopfab.verification.verifying import verify as verify
+
+_HOMES = {
+    "BinaryCore": "hdl.binary.core",
+    "BinaryNetwork": "golden.network",
+    "InputError": "golden.errors",
+    "Scale": "analog.scale",
+    "ToolError": "toolchain",
+    "build": "building",
+    "import_weights": "networks",
+    "load": "golden.network",
+    "recall": "recalling",
+    "spice": "building",
+    "store": "networks",
+    "verify": "verification.verifying",
+    "verilog": "building",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hopfab' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"hopfab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

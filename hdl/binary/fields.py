@@ -1,9 +1,10 @@
 """What the two engines that keep the fields have in common."""
 
+import enum
 from typing import Any
 
 from amaranth import Module, Mux, Signal, Value
-from amaranth.lib import data, enum, wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.hdl.arithmetic import delayed, extended
@@ -11,7 +12,7 @@ from hopfab.hdl.binary.plan import Plan
 from hopfab.hdl.binary.store import FETCH_LATENCY, fetch_signature
 
 
-class Op(enum.Enum, shape=2):
+class Op(enum.Enum):
     """What to do to the fields."""
 
     CLEAR = 0

@@ -6,10 +6,11 @@ stood, and checks each guess once the flips before it have arrived. After a wron
 that unit and all later guesses back, and goes on from the last right one.
 """
 
+import enum
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib import enum, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.limits import MAX_STEPS
@@ -23,7 +24,7 @@ _CHAIN = 16  # bits that one carry chain searches
 _CHECKED = 32  # bits whose check is gathered in one tick
 
 
-class Guess(enum.Enum, shape=2):
+class Guess(enum.Enum):
     """What a command claims."""
 
     NONE = 0

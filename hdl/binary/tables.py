@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, signed
 from amaranth.lib import data, memory, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import Out
 
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
@@ -204,16 +204,11 @@ class Builder(wiring.Component):
         return m
 
 
-class _Step(data.Struct):
-    op: Op
-    member: range(GROUP)
-    up: 1
-    write: 1
-    state: GROUP
+_Step = data.StructLayout({"op": Op, "member": range(GROUP), "up": 1, "write": 1, "state": GROUP})
 
 
 def _program() -> list[Const]:
-    steps = [{"op": Op.CLEAR}]
+    steps: list[dict[str, Any]] = [{"op": Op.CLEAR}]
     steps += [{"op": Op.LOAD, "member": k, "write": k == GROUP - 1} for k in range(GROUP)]
     for count in range(1, ROWS):
         state, member = count ^ count >> 1, (count & -count).bit_length() - 1

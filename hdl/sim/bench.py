@@ -13,15 +13,17 @@ from hopfab.hdl.sim.player import Event, Instruction, Player
 class Bench(wiring.Component):
     """A `Player` that drives ``core``: an Amaranth core, or the name of a Verilog module."""
 
-    instruction: In(Instruction)
-    next: Out(1)
-    happened: Out(Event)
-    eventful: Out(1)
-    halt: Out(1)
-
     def __init__(self, core: wiring.Component | str, *, address_width: int) -> None:
         self._core, self._address_width = core, address_width
-        super().__init__()
+        super().__init__(
+            {
+                "instruction": In(Instruction.size),
+                "next": Out(1),
+                "happened": Out(Event.size),
+                "eventful": Out(1),
+                "halt": Out(1),
+            }
+        )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -1,10 +1,11 @@
 """The driver of every simulation. It is itself hardware, so every simulator runs the same one, and
 gives the same stalls in the same clocks."""
 
+import enum
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
-from amaranth.lib import data, enum, wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.hdl.axi import WORD, Flags, core_signature
@@ -30,45 +31,37 @@ class Do(enum.IntEnum):
     STOP = 7
 
 
-class Instruction(data.Struct):
-    word: WORD
-    argument: 29
-    do: 3
+Instruction = data.StructLayout({"word": WORD, "argument": 29, "do": Do})
 
+BeatArgument = data.StructLayout({"first": 1, "last": 1, "user": Flags})
 
-class BeatArgument(data.Struct):
-    first: 1
-    last: 1
-    user: Flags
+Pace = data.StructLayout(
+    {
+        "idle": 5,  # how often a transfer is held back, and an answer on the bus is stalled
+        "stall": 5,  # how often a result's beat is stalled
+        "patience": 6,  # give up if an instruction takes 2^this clocks
+    }
+)
 
-
-class Pace(data.Struct):
-    idle: 5
-    """How often a transfer that could be offered is not."""
-    stall: 5
-    """How often a result's beat is not taken. The bus's answers stall as often as ``idle``."""
-    patience: 6
-    """Give up if an instruction takes 2^this clocks."""
-
-
-class Event(data.Struct):
-    """What happened in one clock."""
-
-    clock: WORD
-    result_word: WORD
-    read_word: WORD
-    first: 1
-    result: 1
-    last: 1
-    wrote: 1
-    write_response: 2
-    read: 1
-    read_response: 2
-    unsteady: 1
-    """The core changed or withdrew something that had not been taken."""
-    stuck: 1
-    stopped: 1
-    spare: 20
+Event = data.StructLayout(
+    {
+        "clock": WORD,
+        "result_word": WORD,
+        "read_word": WORD,
+        "first": 1,
+        "result": 1,
+        "last": 1,
+        "wrote": 1,
+        "write_response": 2,
+        "read": 1,
+        "read_response": 2,
+        "unsteady": 1,  # the core changed or withdrew something that had not been taken
+        "stuck": 1,
+        "stopped": 1,
+        "spare": 20,
+    }
+)
+"""What happened in one clock."""
 
 
 class Player(wiring.Component):
@@ -116,7 +109,7 @@ class Player(wiring.Component):
         dice = (noise[low : low + 4] for low in range(0, 64, 4))
 
         def source(name: str, wanted: Any, valid: Any, ready: Any, wires: Any, value: Any) -> Any:
-            """Offers ``value`` once, if ``wanted``. Tells whether it has been or is being loaded."""
+            """Offers ``value`` once, if ``wanted``. Tells whether it is on its way."""
             loaded = Signal(name=f"{name}_loaded")
             free = ~valid | ready | self.reset
             loads = wanted & ~loaded & free & (next(dice) >= pace.idle)

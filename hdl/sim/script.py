@@ -98,15 +98,14 @@ class Script:
 
 
 def _encode(do: Do, words: ArrayLike, arguments: ArrayLike) -> NDArray[np.uint64]:
-    layout = data.Layout.cast(Instruction)
-    fields = {"word": np.asarray(words).astype(np.uint32), "argument": arguments, "do": do}
-    shifted = (np.uint64(value) << np.uint64(layout[name].offset) for name, value in fields.items())
-    return np.ravel(sum(shifted, np.uint64(0)))
+    argument = np.asarray(arguments, np.uint64) << Instruction["argument"].offset
+    word = np.asarray(words).astype(np.uint32)
+    return np.ravel(np.uint64(do << Instruction["do"].offset) | argument | word)
 
 
-def field(words: NDArray[Any], layout: Any, name: str) -> Integers:
+def field(words: NDArray[Any], layout: data.StructLayout, name: str) -> Integers:
     """One field of a struct, from rows of 32-bit words, lowest first."""
-    place = data.Layout.cast(layout)[name]
+    place = layout[name]
     word, offset = divmod(place.offset, WORD)
     return words[..., word].astype(np.int64) >> offset & 2**place.width - 1
 
@@ -147,11 +146,10 @@ class Log:
             "stopped answering; the driver gave up": column("stuck"),
         }
         found = [(np.argmax(rows), text) for text, rows in faults.items() if rows.any()]
+        fault = None if column("stopped").any() else "the simulation ended before its script"
         if found:
             row, text = min(found)
             fault = f"the core {text} at clock {column('clock')[row]}"
-        else:
-            fault = None if column("stopped").any() else "the simulation ended before its script"
         return cls(
             starts=column("clock", "first"),
             beats=column("result_word", "result") | column("last", "result") << WORD,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-from amaranth.lib import data, wiring
+from amaranth.lib import wiring
 from amaranth.sim import Simulator as AmaranthSimulator
 
 from hopfab.golden.progress import progress
@@ -22,7 +22,7 @@ from hopfab.hdl.sim.player import Event
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.toolchain import cached_file, program, run
 
-_EVENT_BYTES = data.Layout.cast(Event).size // 8
+_EVENT_BYTES = Event.size // 8
 _CLOCK_SECONDS = 10e-9
 
 
@@ -70,9 +70,9 @@ class Builtin(Simulator):
 
     async def _play(self, context: Any) -> None:
         bench = self._bench
-        watched = bench.next, bench.eventful, bench.happened.as_value(), bench.halt
+        watched = bench.next, bench.eventful, bench.happened, bench.halt
         for instruction in self._instructions:
-            context.set(bench.instruction.as_value(), instruction)
+            context.set(bench.instruction, instruction)
             taken = False
             while not taken:
                 *_, taken, eventful, event, halt = await context.tick().sample(*watched)
@@ -103,7 +103,7 @@ class _OnVerilog(Simulator):
             (folder / name).write_bytes(content)
 
     def run(self, script: Script, vcd: Path | None = None) -> Log:
-        command = self._command(waves=vcd is not None) + ["+vcd"] * (vcd is not None)
+        command = [*self._command(waves=True), "+vcd"] if vcd else self._command(waves=False)
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             lines = script.instructions().astype(">u8").tobytes().hex("\n", 8)
@@ -138,8 +138,8 @@ class Icarus(_OnVerilog):
 
 def compile_for_icarus(folder: Path, sources: list[str], top: str) -> Path:
     """Gives the file for ``vvp`` to run."""
-    command = [program("iverilog"), "-g2005", "-s", top, "-o", "compiled.vvp", *sources]
-    run(command, folder, what=Icarus.name)
+    options = "-g2005", "-s", top, "-o", "compiled.vvp"
+    run([program("iverilog"), *options, *sources], folder, what=Icarus.name)
     return folder / "compiled.vvp"
 
 

@@ -1,0 +1,1 @@
+"""The hardware back ends: for each, recall and the files to take away."""

@@ -1,0 +1,1 @@
+"""Hardware against the golden model."""

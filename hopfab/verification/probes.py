@@ -33,14 +33,18 @@ class ProbeSet:
     def __len__(self) -> int:
         return len(self.values)
 
+    def origin(self, row: int) -> str:
+        """``pattern B``, ``B with 3 wrong``, ``corner`` or ``random``."""
+        source = self.sources[row]
+        if source < 0:
+            return str(self.kinds[row])
+        wrong = np.count_nonzero(self.values[row] != self.network.patterns[source])
+        name = listing([self.network.names[source]])
+        return f"{name} with {wrong} wrong" if wrong else f"pattern {name}"
+
     def describe(self, row: int) -> str:
         """``probe 17 (B with 3 wrong)``, counting from 0."""
-        origin, source = str(self.kinds[row]), self.sources[row]
-        if source >= 0:
-            wrong = np.count_nonzero(self.values[row] != self.network.patterns[source])
-            name = listing([self.network.names[source]])
-            origin = f"{name} with {wrong} wrong" if wrong else f"pattern {name}"
-        return f"probe {row} ({origin})"
+        return f"probe {row} ({self.origin(row)})"
 
 
 def draw(
@@ -83,7 +87,7 @@ def corner_probes(network: BinaryNetwork, count: int, rng: np.random.Generator) 
         turn, sort = divmod(row, 3)
         unit = int(widest[turn % network.units])
         if sort == 0:
-            probes[row] = _tie(network, unit, rng)
+            probes[row] = tie(network, unit, rng)
         else:
             probes[row] = extreme(network, unit, 1 if sort == 1 else -1)
     return probes
@@ -94,7 +98,7 @@ def extreme(network: BinaryNetwork, unit: int, sign: int) -> States:
     return np.where(network.weights[unit] < 0, -sign, sign).astype(np.int8)
 
 
-def _tie(network: BinaryNetwork, first: int, rng: np.random.Generator) -> States:
+def tie(network: BinaryNetwork, first: int, rng: np.random.Generator) -> States:
     """A state in which a field is zero, or as near as greedy flips bring it.
 
     Flips change a field by even amounts, so this takes the next unit from ``first`` whose field

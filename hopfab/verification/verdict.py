@@ -29,12 +29,12 @@ class Mismatch:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Check:
-    """One back end, in one simulator, against the golden model.
+    """One back end against the golden model.
 
     Attributes:
         on: ``rtl`` or ``spice``.
         what: What was run, and in which simulator.
-        probes: How many ran to their end and were compared.
+        probes: How many were drawn for the network, run and compared.
         mismatches: How many results differed.
         first: The first of those.
         problems: Any other reasons for failing, each a sentence.
@@ -57,13 +57,24 @@ class Check:
     def passed(self) -> bool:
         return self.probes > 0 and not self.mismatches and not self.problems
 
+    def __str__(self) -> str:
+        figures = [f"{self.probes:,} probes", f"{self.mismatches:,} mismatches"]
+        if self.undecided is not None:
+            figures.append(f"{self.undecided:,} undecided")
+        if self.max_error is not None:
+            figures.append(f"error at most {self.max_error:.2%} of swing")
+        met = ", ".join(f"{name} {count:,}" for name, count in self.exercised.items())
+        details = [self.what, f"exercised: {met}" * bool(met), self.first, *self.problems]
+        head = f"{'pass' if self.passed else 'FAIL'}  {self.on}: {', '.join(figures)}"
+        return "\n      ".join([head, *(str(line) for line in details if line)])
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Verdict:
     """The checks of one verification.
 
     Attributes:
-        checks: One for each back end and simulator.
+        checks: One for each back end.
         evidence: The folder in which failed checks left their probes and waveforms.
     """
 
@@ -77,3 +88,8 @@ class Verdict:
     def __bool__(self) -> bool:
         """``assert hopfab.verify(net)`` must be able to fail too."""
         return self.passed
+
+    def __repr__(self) -> str:
+        """The whole story, since this is what pytest prints of a failed assertion."""
+        left = [f"To replay it, see {self.evidence}"] if self.evidence else []
+        return "\n".join([*map(str, self.checks), *left])

@@ -1,0 +1,34 @@
+"""Arguments that several of the public functions take."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from hopfab.golden.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = PathLike | Sequence[PathLike]
+
+DEFAULT_NAME = "hopfield"
+
+
+def checked_name(name: str) -> str:
+    """A name that serves as it is for a file, and in Verilog, SPICE and C."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", name):
+        raise InputError(
+            f"The name {name!r} must be a letter and then up to 63 letters, digits or underscores"
+        )
+    return name
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+
+
+def refuse_unless(on: str, actual: Sequence[str], **options: object) -> None:
+    """Refuses options that were given although back end ``on``, which they are for, is not run."""
+    given = [name for name, value in options.items() if value]
+    if given and on not in actual:
+        raise InputError(f"--{given[0]} is for --on {on}")

@@ -1,0 +1,92 @@
+"""The files to take away: Verilog, SPICE, or everything at once with its checks and report."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hopfab import outputs
+from hopfab.analog.scale import Scale
+from hopfab.arguments import DEFAULT_NAME, PathLike, checked_name
+from hopfab.golden.network import Network
+from hopfab.verification import verifying
+from hopfab.verification.verdict import Verdict
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Build(Verdict):
+    """A verdict, with the files that it is about."""
+
+    files: tuple[Path, ...]
+
+
+def verilog(
+    network: Network,
+    folder: PathLike,
+    *,
+    name: str = DEFAULT_NAME,
+    lanes: int | None = None,
+    learn: bool = False,
+) -> list[Path]:
+    """Writes the core, its testbench, a C header, the load image and a FuseSoC core file."""
+    from hopfab.backends.rtl import Design
+
+    design = Design(network, name=checked_name(name), lanes=lanes, learn=learn)
+    return outputs.write(_within(Path(folder), design.files()))
+
+
+def spice(
+    network: Network, folder: PathLike, *, name: str = DEFAULT_NAME, scale: Scale = Scale()
+) -> list[Path]:
+    """Writes the subcircuit, and a deck that runs it."""
+    from hopfab.backends.spice import files
+
+    return outputs.write(
+        _within(Path(folder), files(network, name=checked_name(name), scale=scale))
+    )
+
+
+def build(
+    network: Network,
+    folder: PathLike,
+    *,
+    name: str = DEFAULT_NAME,
+    lanes: int | None = None,
+    learn: bool = False,
+    scale: Scale = Scale(),
+    probes: int | None = None,
+    seed: int = 0,
+) -> Build:
+    """Writes the network, its Verilog and its SPICE, verifies both, and writes a report.
+
+    Nothing is written until the checks have run. If one fails, the report says so.
+    """
+    from hopfab import report
+    from hopfab.backends.rtl import Design
+    from hopfab.backends.spice import files as spice_files
+
+    verifying.check_draw(probes, seed)
+    root, design = Path(folder), Design(network, name=checked_name(name), lanes=lanes, learn=learn)
+    _log.info("Generating Verilog and SPICE")
+    files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
+    files |= _within(root / "verilog", design.files())
+    files |= _within(root / "spice", spice_files(network, name=name, scale=scale))
+    outputs.check_replaceable([*files, root / "report.html"])
+
+    checks = [
+        verifying.on_rtl(design, probes, seed),
+        verifying.on_spice(network, probes, seed, scale, name),
+    ]
+    verdict = verifying.conclude(checks, root)
+
+    _log.info("Drawing the report")
+    beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
+    files[root / "report.html"] = report.render(
+        network, beside, name=name, scale=scale, rtl=design.recall, seed=seed
+    )
+    return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
+
+
+def _within(folder: Path, files: dict[str, str]) -> dict[Path, str]:
+    return {folder / name: text for name, text in files.items()}

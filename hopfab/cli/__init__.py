@@ -1,0 +1,5 @@
+"""The command line. Each command parses, calls the library and prints."""
+
+from hopfab.cli.commands import main
+
+__all__ = ["main"]

@@ -1,0 +1,109 @@
+"""The library's results, as JSON and as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hopfab.cli.running import Answer
+from hopfab.golden.errors import listing
+
+if TYPE_CHECKING:
+    from hopfab.golden.network import Network
+    from hopfab.golden.outcome import Recall
+    from hopfab.golden.patterns import Patterns
+    from hopfab.verification.verdict import Check, Verdict
+
+_MOST_DRAWN = 8  # probes whose pictures are printed
+_WIDEST_DRAWN = 36
+
+
+def together(*answers: Answer) -> Answer:
+    facts = {key: value for answer in answers for key, value in answer.facts.items()}
+    lines = [line for answer in answers for line in answer.lines]
+    return Answer(facts, lines, all(answer.passed for answer in answers))
+
+
+def of_files(paths: Sequence[Path]) -> Answer:
+    return Answer({"files": list(map(str, paths))}, [f"Wrote {path}" for path in paths])
+
+
+def of_network(network: Network) -> Answer:
+    count = len(network.patterns)
+    facts = {
+        "units": network.units,
+        "bits": network.bits,
+        "rule": network.rule,
+        "patterns": count,
+        "held": count - len(network.lost),
+        "lost": network.lost,
+    }
+    line = f"{network.units} units, {network.bits}-bit weights, {network.rule}"
+    return Answer(facts, [line + f": {facts['held']} of {count} patterns held" * bool(count)])
+
+
+def of_recall(recall: Recall, probes: Patterns) -> Answer:
+    columns: dict[str, list[Any]] = {
+        "probe": list(map(probes.name, range(len(probes)))),
+        "status": recall.status,
+        "match": recall.matches,
+    }
+    for name in "flips", "steps", "cycles":
+        if (counts := getattr(recall, name)) is not None:
+            columns[name] = counts.tolist()
+    keys = *columns, "state"
+    rows = zip(*columns.values(), recall.states.tolist(), strict=True)
+    facts = {"results": [dict(zip(keys, row, strict=True)) for row in rows]}
+    return Answer(facts, _recall_lines(columns, recall, probes))
+
+
+def _recall_lines(columns: dict[str, list[Any]], recall: Recall, probes: Patterns) -> Iterator[str]:
+    shape = recall.network.shape
+    drawn = shape and shape[1] <= _WIDEST_DRAWN and len(recall) <= _MOST_DRAWN
+    table = [
+        [name, *("-" if cell is None else listing([str(cell)]) for cell in cells)]
+        for name, cells in columns.items()
+    ]
+    if not drawn:
+        digits = (recall.states > 0).view("u1") + ord("0")
+        table.append(["state", *(row.tobytes().decode() for row in digits)])
+    widths = [max(map(len, column)) for column in table]
+    for row, cells in enumerate(zip(*table, strict=True), -1):
+        yield "  ".join(map(str.ljust, cells, widths)).rstrip()
+        if drawn and row >= 0:
+            pair = probes.values[row].reshape(shape), recall.states[row].reshape(shape)
+            for lines in zip(*pair, strict=True):
+                yield "    " + "    ".join("".join("?#."[unit] for unit in line) for line in lines)
+
+
+def of_verdict(verdict: Verdict) -> Answer:
+    facts = {
+        "passed": verdict.passed,
+        "checks": list(map(_check_facts, verdict.checks)),
+        "evidence": verdict.evidence and str(verdict.evidence),
+    }
+    return Answer(facts, str(verdict).splitlines(), verdict.passed)
+
+
+def _check_facts(check: Check) -> dict[str, Any]:
+    names = (
+        "on",
+        "what",
+        "passed",
+        "probes",
+        "mismatches",
+        "undecided",
+        "max_error",
+        "problems",
+        "exercised",
+    )
+    facts = {name: getattr(check, name) for name in names if getattr(check, name) is not None}
+    if check.first:
+        probe = None if check.first.probe is None else check.first.probe.tolist()
+        facts["first_mismatch"] = {
+            "name": check.first.name,
+            "where": check.first.where,
+            "probe": probe,
+        }
+    return facts

@@ -1,0 +1,167 @@
+"""The commands."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hopfab
+from hopfab.cli import answers, options
+from hopfab.cli.options import FILE, PATH, given
+from hopfab.cli.running import Answer, answering
+from hopfab.golden.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="hopfab")
+def main() -> None:
+    """Compile memories into Hopfield hardware, digital and analog, and check it.
+
+    Start with `hopfab build PATTERNS -o DIR`. The exit status is 0 when done, 1 if a check failed,
+    and 2 for bad input or a missing tool.
+    """
+
+
+@main.command()
+@click.argument("patterns", nargs=-1, required=True, type=PATH)
+@options.to_folder
+@options.rule
+@options.bits
+@options.name
+@options.lanes
+@options.learn
+@options.probes
+@options.seed
+@answering
+@options.scale
+def build(
+    patterns: tuple[Path, ...], output: Path, rule: str | None, bits: int | None, **rest: Any
+) -> Answer:
+    """From patterns to verified Verilog and SPICE, with a report.
+
+    PATTERNS are images, tables or folders of them; or one saved network.
+    """
+    from hopfab.golden.archive import is_network
+
+    learning = given(rule=rule, bits=bits)
+    if len(patterns) > 1 or not (patterns[0].suffix.lower() == ".npz" or is_network(patterns[0])):
+        network = hopfab.store(patterns, seed=rest["seed"], **learning)
+    elif learning:
+        raise InputError(f"{patterns[0]} is a saved network, so it takes no --rule or --bits")
+    else:
+        network = hopfab.load(patterns[0])
+    built = hopfab.build(network, output, **rest)
+    return answers.together(
+        answers.of_network(network), answers.of_files(built.files), answers.of_verdict(built)
+    )
+
+
+@main.command()
+@click.argument("patterns", nargs=-1, required=True, type=PATH)
+@options.to_network
+@options.rule
+@options.bits
+@options.seed
+@answering
+def store(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
+    """Store patterns in a network.
+
+    PATTERNS are images, tables or folders of them.
+    """
+    from hopfab.golden.archive import check_replaceable
+
+    check_replaceable(output)
+    network = hopfab.store(patterns, **given(**rest))
+    network.save(output)
+    return answers.together(answers.of_network(network), answers.of_files([output]))
+
+
+@main.command("import")
+@click.argument("weights", type=PATH)
+@options.to_network
+@click.option("--bias", type=PATH, help="One value for each unit.")
+@click.option("--patterns", type=PATH, help="The states that it is meant to hold.")
+@click.option("--unit", type=click.Choice(["threshold"]), default="threshold", expose_value=False)
+@options.bits
+@answering
+def import_(weights: Path, output: Path, **rest: Any) -> Answer:
+    """Make a network of your own weights.
+
+    In the table WEIGHTS, row i feeds unit i. Whole numbers are kept as they are; others are scaled
+    and rounded to --bits.
+    """
+    network = hopfab.import_weights(weights, **rest)
+    network.save(output)
+    return answers.together(answers.of_network(network), answers.of_files([output]))
+
+
+@main.command()
+@options.network
+@click.argument("probes", nargs=-1, required=True, type=PATH)
+@click.option("--on", type=click.Choice(["golden", "rtl", "spice"]), default="golden")
+@click.option("--update", type=click.Choice(["async", "sync"]), default="async")
+@click.option("--limit", type=int, help="The most steps for a probe.  [default: 256]")
+@click.option("--held", type=PATH, help="Rows with a 1 for each unit that keeps its value.")
+@click.option("--release", is_flag=True, help="Let the known units of a partial probe move too.")
+@click.option("--vcd", type=PATH, help="Save the core's waveforms.")
+@options.lanes
+@options.simulator
+@options.verilog
+@click.option("--load", is_flag=True, help="Write the network over the core's bus first.")
+@answering
+@options.scale
+def recall(
+    net: Path, probes: tuple[Path, ...], held: Path | None, release: bool, **rest: Any
+) -> Answer:
+    """Run probes on the golden model, the core or the circuit.
+
+    A probe may have unknown entries, ? or an empty cell. Its known units are then held.
+    """
+    from hopfab.readers import read_probes
+
+    network = hopfab.load(net)
+    rows = read_probes(probes, network)
+    result = hopfab.recall(network, rows, held=held or not release, **given(**rest))
+    return answers.of_recall(result, rows)
+
+
+@main.command()
+@options.network
+@options.to_folder
+@options.name
+@options.lanes
+@options.learn
+@answering
+def verilog(net: Path, output: Path, **rest: Any) -> Answer:
+    """Write the core, its testbench, its C header and its load image."""
+    return answers.of_files(hopfab.verilog(hopfab.load(net), output, **rest))
+
+
+@main.command()
+@options.network
+@options.to_folder
+@options.name
+@answering
+@options.scale
+def spice(net: Path, output: Path, **rest: Any) -> Answer:
+    """Write the subcircuit, and a deck that runs it."""
+    return answers.of_files(hopfab.spice(hopfab.load(net), output, **rest))
+
+
+@main.command()
+@options.network
+@click.option("--on", type=click.Choice(["rtl", "spice"]), multiple=True, help="[default: both]")
+@options.probes
+@options.verilog
+@click.option("--subckt", type=FILE, help="Run this edited or extracted subcircuit.")
+@click.option("--name", help="Of the module and the subcircuit.  [default: as in the file]")
+@options.lanes
+@options.learn
+@options.simulator
+@click.option("--evidence", type=PATH, default=".", help="Where a mismatch leaves its folder.")
+@options.seed
+@answering
+@options.scale
+def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
+    """Check the core and the circuit against the golden model."""
+    return answers.of_verdict(hopfab.verify(hopfab.load(net), on or None, **rest))

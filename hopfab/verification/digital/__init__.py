@@ -1,0 +1,5 @@
+"""The digital core against the golden model.
+
+A `session` is a script with the answers that it must get. `scenes` writes the sessions, `check`
+runs them, and `evidence` takes a failing probe apart.
+"""

@@ -1,0 +1,95 @@
+"""Runs the scenes, and the testbench that ships."""
+
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from hopfab.backends.rtl import SHARD, Design
+from hopfab.hdl.sim.script import Log
+from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
+from hopfab.toolchain import program
+from hopfab.verification.digital import evidence, scenes
+from hopfab.verification.digital.session import Session
+from hopfab.verification.probes import draw
+from hopfab.verification.verdict import Check, Mismatch
+
+_SITUATIONS = "ties", "extreme fields", "cycles", "the limit", "stalls"
+_CLOCKS_A_PROBE = 25  # how much each scene with other networks grows with the number of probes
+_MOST_EFFORT_UNIT_CLOCKS = 2**25
+
+
+def check_core(design: Design, *, probes: int | None = None, seed: int = 0) -> Check:
+    """Runs ``probes`` probes on the core as it powers up, and then loads others into its Verilog.
+
+    By default that is every pattern, and as many other probes again, within 48 and 256.
+    """
+    plan, network, rng = design.plan, design.network, np.random.default_rng(seed)
+    count = probes or int(np.clip(2 * len(network.patterns), 48, 256))
+    sessions = list(scenes.on_power_up(plan, draw(network, count, rng), SHARD, rng))
+    sessions.append(scenes.aimed(plan, network, _exercised(sessions), rng))
+    effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // plan.units)
+    further = scenes.reloaded(plan, network, rng, effort=effort)
+
+    # Choosing for the longer job first lets the other share Verilator, if that is compiled anyway.
+    second = design.simulator(sum(session.clocks for session in further), on_verilog=True)
+    first = design.simulator(sum(session.clocks for session in sessions))
+    second = first if first.name == "Verilator" else second
+    runs = [*_run(first, sessions), *_run(second, further)]
+
+    mismatches, mismatch, problems = 0, None, []
+    for simulator, session, log in runs:
+        wrong, difference = session.judge(log)
+        mismatches += wrong
+        if difference and not mismatch:
+            mismatch = evidence.examine(design, simulator, session, difference)
+        if log.fault:
+            problems.append(f"In {simulator.name}, {log.fault}")
+
+    names = {first.name: None, second.name: None}
+    exercised = dict.fromkeys(_SITUATIONS, 0) | _exercised([*sessions, *further])
+    if not design.verilog:
+        exercised["probes in the testbench"], failure = _run_testbench(design)
+        mismatches, mismatch = mismatches + bool(failure), mismatch or failure
+        names["its testbench"] = None
+    subject = design.verilog[0].name if design.verilog else f"{design.name}.v"
+    return Check(
+        on="rtl",
+        what=f"{subject} in {', '.join(names)}",
+        probes=count,
+        mismatches=mismatches,
+        first=mismatch,
+        problems=tuple(problems[:1]),
+        exercised=exercised,
+    )
+
+
+def _exercised(sessions: list[Session]) -> Counter[str]:
+    return sum((session.exercised for session in sessions), Counter())
+
+
+def _run(simulator: Simulator, sessions: list[Session]) -> list[tuple[Simulator, Session, Log]]:
+    logs = simulator.run_all([session.script for session in sessions])
+    return [(simulator, *pair) for pair in zip(sessions, logs, strict=True)]
+
+
+def _run_testbench(design: Design) -> tuple[int, Mismatch | None]:
+    """The number of probes that the shipped testbench passed, or why it did not."""
+    name = f"{design.name}_tb"
+    sources = {f"{name}.v": design.testbench.encode()} | design.sources
+
+    def write(folder: Path) -> None:
+        for file, content in sources.items():
+            (folder / file).write_bytes(content)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        write(Path(scratch))
+        compiled = compile_for_icarus(Path(scratch), list(sources), name)
+        done = subprocess.run([program("vvp"), "-n", compiled], capture_output=True, text=True)
+    if not done.returncode and (passed := re.search(r"(?m)^PASS: (\d+) probes", done.stdout)):
+        return int(passed[1]), None
+    where = done.stdout.strip().partition("\n")[0] or f"it ended with status {done.returncode}"
+    return 0, Mismatch(f"{name}.v", where, None, write)

@@ -1,0 +1,147 @@
+"""Takes a failing probe apart: the simplest probe that still fails, and its first wrong step."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from hopfab.backends.rtl import Design
+from hopfab.golden.binary import Schedule
+from hopfab.golden.patterns import States
+from hopfab.hdl.sim.simulators import Simulator
+from hopfab.verification.digital.session import Batch, Difference, Session
+from hopfab.verification.verdict import Mismatch
+
+_MOST_RUNS = 24
+_MOST_CANDIDATES = 16  # in one run
+_MOST_STEPS = 16
+
+_README = """\
+{name}: {where}
+
+waves.vcd  {waves}, in {simulator}
+"""
+_README_OF_PROBE = """\
+probe.csv  the probe
+shrunk.csv the nearest to {target} that was found to fail too: {distance} unit(s) away
+network.npz what the core held{note}
+
+To replay it, run this here, and again with `--on golden`:
+
+    {command}
+"""
+
+
+def examine(
+    design: Design, simulator: Simulator, session: Session, difference: Difference
+) -> Mismatch:
+    """What to tell the user of a wrong answer, and what to leave for them."""
+    name, batch = difference.name, difference.batch
+    trial = partial(_first_failing, design, simulator)
+    if batch is None or trial([batch]) is None:
+        # It takes what went before to bring this about.
+        text = _README.format(
+            name=name, where=difference.where, waves="the whole run", simulator=simulator.name
+        )
+        leave = partial(_leave, simulator, session, text, batch)
+        return Mismatch(name, difference.where, batch.probes[0] if batch else None, leave)
+
+    steps = range(1, min(batch.schedule.limit, _MOST_STEPS) + 1)
+    stopped = [replace(batch, schedule=replace(batch.schedule, limit=step)) for step in steps]
+    where = difference.where
+    if early := trial(stopped):
+        where = f"after step {early[0].schedule.limit}, {early[1].where}"
+
+    target, about = _target(batch)
+    shrunk = _shrink(design, simulator, batch, target)
+    reloaded = batch.network is not design.network
+    text = _README.format(name=name, where=where, waves="the probe", simulator=simulator.name)
+    text += _README_OF_PROBE.format(
+        target=about,
+        distance=np.count_nonzero(shrunk != target),
+        note=", having been loaded over its bus" * reloaded,
+        command=shlex.join(_replay(design, batch)),
+    )
+    leave = partial(_leave, simulator, _session(design, [batch]), text, batch, shrunk=shrunk)
+    return Mismatch(name, where, batch.probes[0], leave)
+
+
+def _session(design: Design, batches: Sequence[Batch]) -> Session:
+    """The batches, which share a network, with nothing before them but its loading."""
+    session = Session(design.plan, design.network)
+    session.load(batches[0].network)
+    for index, batch in enumerate(batches):
+        session.configure(batch.schedule)
+        session.recall(batch.probes, partial(lambda index, _: str(index), index), batch.held)
+    return session
+
+
+def _first_failing(
+    design: Design, simulator: Simulator, batches: Sequence[Batch]
+) -> tuple[Batch, Difference] | None:
+    session = _session(design, batches)
+    _, difference = session.judge(simulator.run(session.script))
+    return (batches[int(difference.name)], difference) if difference and difference.batch else None
+
+
+def _target(batch: Batch) -> tuple[States, str]:
+    """The simplest state near the probe: a stored pattern, or else every unit at -1."""
+    network = batch.network
+    if not len(network.patterns):
+        return np.full(network.units, -1, np.int8), "all -1"
+    nearest = int(np.argmin((network.patterns != batch.probes).sum(axis=1)))
+    return network.patterns[nearest], f"pattern {network.names[nearest]!r}"
+
+
+def _shrink(design: Design, simulator: Simulator, batch: Batch, target: States) -> States:
+    """Delta debugging: moves ever smaller shares of the probe to ``target``, while it fails."""
+    shares = 1
+    for _ in range(_MOST_RUNS):
+        away = np.flatnonzero(batch.probes[0] != target)
+        if not len(away):
+            break
+        candidates = []
+        for units in np.array_split(away, min(shares, len(away))):
+            probes = batch.probes.copy()
+            probes[0, units] = target[units]
+            candidates.append(replace(batch, probes=probes))
+        if failing := _first_failing(design, simulator, candidates):
+            batch, shares = failing[0], max(shares - 1, 2)
+        elif shares >= min(len(away), _MOST_CANDIDATES):
+            break
+        else:
+            shares *= 2
+    return batch.probes[0]
+
+
+def _replay(design: Design, batch: Batch) -> list[str]:
+    words = ["hopfab", "recall", "network.npz", "probe.csv", "--on", "rtl"]
+    if batch.schedule != Schedule():
+        words += ["--update", batch.schedule.update, "--limit", str(batch.schedule.limit)]
+    if batch.held is not None:
+        words += ["--held", "held.csv"]
+    if design.lanes:
+        words += ["--lanes", str(design.lanes)]
+    for path in design.verilog:
+        words += ["--verilog", str(path.resolve())]
+    return words + ["--load"] * bool(design.verilog and batch.network is not design.network)
+
+
+def _leave(
+    simulator: Simulator,
+    session: Session,
+    readme: str,
+    batch: Batch | None,
+    folder: Path,
+    shrunk: States | None = None,
+) -> None:
+    (folder / "README").write_text(readme, encoding="utf-8")
+    simulator.run(session.script, folder / "waves.vcd")
+    if batch:
+        batch.network.save(folder / "network.npz")
+        for name, rows in {"probe": batch.probes, "held": batch.held, "shrunk": shrunk}.items():
+            if rows is not None:
+                np.savetxt(folder / f"{name}.csv", np.atleast_2d(rows), fmt="%d", delimiter=",")

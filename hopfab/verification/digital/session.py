@@ -1,0 +1,255 @@
+"""A script for the core, beside what the golden model says must come back."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfab.golden import binary
+from hopfab.golden.binary import Schedule
+from hopfab.golden.fixed import Integers
+from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.outcome import Recall, Status
+from hopfab.golden.patterns import States
+from hopfab.hdl import registers
+from hopfab.hdl.axi import SHORT, WORD, Response, Words
+from hopfab.hdl.binary import driver
+from hopfab.hdl.binary.core import shape_word
+from hopfab.hdl.binary.image import Image
+from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.sim.player import ALWAYS
+from hopfab.hdl.sim.script import Log, Script
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Probes that run under the same conditions."""
+
+    network: BinaryNetwork
+    schedule: Schedule
+    probes: States
+    held: NDArray[np.bool_] | None
+    describe: Callable[[int], str]
+
+    def golden(self) -> Recall:
+        return binary.recall(self.network, self.probes, self.schedule, self.held)
+
+    def only(self, row: int) -> Self:
+        rows = slice(row, row + 1)
+        held = self.held if self.held is None else self.held[rows]
+        return replace(
+            self, probes=self.probes[rows], held=held, describe=lambda _: self.describe(row)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Difference:
+    """A wrong answer. If it is a probe's result, ``batch`` holds that probe alone."""
+
+    name: str
+    where: str
+    batch: Batch | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class _Answers:
+    """Rows of words that must come back, and what to say of a row that does not."""
+
+    rows: Integers
+    explain: Callable[[int, Integers], Difference]
+
+
+class Session:
+    """Each method adds transfers to the script, and follows their effect on a model of the core.
+
+    Attributes:
+        network: What the core holds by now.
+        exercised: How often each situation of interest arises.
+        clocks: Roughly how long the script runs.
+    """
+
+    def __init__(self, plan: Plan, network: BinaryNetwork) -> None:
+        self.plan, self.network = plan, network
+        self.script = Script(patience=driver.most_clocks(plan, flips=0, steps=0))
+        self.exercised: Counter[str] = Counter()
+        self.clocks = 0
+        self._expected: dict[str, list[_Answers]] = {"beats": [], "writes": [], "reads": []}
+        self._flips = self._steps = self._idle = self._stall = 0
+        self._reset_registers()
+
+    def pace(self, idle: int, stall: int) -> None:
+        """From here on the driver holds back and stalls this often, in sixteenths."""
+        self._idle, self._stall = idle, stall
+        self.script.pace(idle=idle, stall=stall)
+
+    def set(self, register: registers.Register, word: int) -> None:
+        """Writes a register. The write waits for a recall under way, and must not disturb it."""
+        self.write([register.offset], [word])
+        self._registers[register] = word % 2**register.layout.size
+
+    def configure(self, schedule: Schedule) -> None:
+        for register, word in driver.settings(schedule).items():
+            if self._registers[register] != word:
+                self.set(register, word)
+
+    def recall(
+        self,
+        probes: States,
+        describe: Callable[[int], str],
+        held: NDArray[np.bool_] | None = None,
+        *,
+        last: bool = True,
+    ) -> None:
+        """Sends probes, each closed by ``tlast`` if ``last``."""
+        if not len(probes):
+            return
+        schedule = Schedule(
+            update="sync" if self._registers[registers.MODE] else "async",
+            limit=max(self._registers[registers.LIMIT], 1),
+        )
+        batch = Batch(self.network, schedule, probes, held, describe)
+        golden = batch.golden()
+        assert golden.flips is not None and golden.steps is not None
+        self._flips = max(self._flips, golden.flips.max())
+        self._steps = max(self._steps, golden.steps.max())
+        self.script.pace(
+            patience=2 * driver.most_clocks(self.plan, flips=self._flips, steps=self._steps)
+        )
+        self.script.send(driver.packets(probes, held), hold=held is not None, last=last)
+        beats = driver.result_beats(golden)
+
+        def explain(row: int, got: Integers) -> Difference:
+            where = driver.first_difference(self.plan, got, beats[row])
+            return Difference(describe(row), where, batch.only(row))
+
+        self._expected["beats"].append(_Answers(beats, explain))
+        self._registers[registers.STEPS] = int(golden.steps[-1])
+        self._registers[registers.RECALLS] += len(golden)
+        self._registers[registers.UNSETTLED] += int(np.sum(golden.codes != Status.SETTLED))
+        self.clocks += driver.usual_clocks(self.plan, golden)
+        self.exercised += situations(batch, golden)
+        self.exercised["stalls"] += len(golden) * bool(self._idle or self._stall)
+
+    def cut_short(self, packet: Words, *, hold: bool = False, learn: bool = False) -> None:
+        """Sends the start of a probe, closed by ``tlast``."""
+        self.script.send(packet[None], hold=hold, learn=learn)
+        self._expect("beats", [driver.trailer(SHORT, 0)], lambda _: "a probe cut short by tlast")
+        self.exercised["probes cut short"] += 1
+
+    def interrupt(self, probe: States, clocks: int) -> None:
+        """Resets the core ``clocks`` after a probe has gone in. It must keep its network."""
+        self.script.fence()
+        self.script.pace(stall=ALWAYS)
+        self.script.send(driver.packets(probe[None], None), answered=False)
+        self.script.fence(clocks)
+        self.reset()
+        self.script.pace(stall=self._stall)
+
+    def reset(self) -> None:
+        self.script.fence()
+        self.script.reset()
+        self._reset_registers()
+        self.exercised["resets"] += 1
+
+    def learn(self, patterns: States) -> None:
+        self.script.send(driver.packets(patterns, None), learn=True, answered=False)
+        self.network = binary.learn(self.network, patterns)
+        self.clocks += len(patterns) * 8 * self.plan.units * self.plan.column_words
+        self.exercised["patterns learned"] += len(patterns)
+
+    def load(self, network: BinaryNetwork, written: Image | None = None) -> None:
+        """Writes the words that change: those of ``network``, or ``written`` if that is given."""
+        image = written or self._image(network)
+        changed = image.words != self._image(self.network).words
+        self.write(image.addresses[changed], image.words[changed])
+        self.network = network
+        self.clocks += 20 * self.plan.groups * self.plan.passes * self.plan.tables
+        self.exercised["networks loaded"] += 1
+
+    def read_back(self, which: Integers) -> None:
+        """Reads these words of the network, counted as in its image."""
+        image = self._image(self.network)
+        self.read(image.addresses[which], image.words[which])
+
+    def check_registers(self) -> None:
+        self.script.fence()
+        words = [word % 2**WORD for word in self._registers.values()]
+        self.read([register.offset for register in self._registers], words)
+
+    def write(
+        self,
+        addresses: ArrayLike,
+        words: ArrayLike,
+        response: int = Response.OKAY,
+        *,
+        whole: bool = True,
+    ) -> None:
+        places = np.asarray(addresses)
+        self.script.write(places, words, whole=whole)
+        name = "the response to a write of 0x{:X}"
+        self._expect("writes", np.full(len(places), response), lambda row: name.format(places[row]))
+
+    def read(self, addresses: ArrayLike, words: ArrayLike, response: int = Response.OKAY) -> None:
+        places = np.asarray(addresses)
+        self.script.read(places)
+        answers = np.broadcast_to(words, len(places)).astype(np.int64) | response << WORD
+        self._expect("reads", answers, lambda row: f"the read of 0x{places[row]:X}")
+
+    def judge(self, log: Log) -> tuple[int, Difference | None]:
+        """How many answers are wrong or missing, and the first of them."""
+        count, found = 0, []
+        for channel, expected in self._expected.items():
+            got, start = getattr(log, channel), 0
+            for answers in expected:
+                rows = np.full(answers.rows.shape, driver.MISSING)
+                part = got[start : start + rows.size]
+                rows.flat[: len(part)] = part
+                wrong = np.flatnonzero((rows != answers.rows).any(axis=1))
+                if len(wrong):
+                    missing = driver.MISSING in rows[wrong[0]]
+                    found.append((missing, answers.explain(wrong[0], rows[wrong[0]])))
+                count, start = count + len(wrong), start + rows.size
+            if len(got) > start:
+                count += 1
+                found.append((False, Difference(channel, f"{len(got) - start} too many came back")))
+        # Whatever is missing may be so because of an earlier fault on another channel.
+        return count, min(found, key=lambda pair: pair[0])[1] if found else None
+
+    def _expect(self, channel: str, words: ArrayLike, name: Callable[[int], str]) -> None:
+        rows = np.asarray(words, np.int64)[:, None]
+
+        def explain(row: int, got: Integers) -> Difference:
+            gave = "nothing" if got[0] == driver.MISSING else f"0x{got[0]:X}"
+            return Difference(name(row), f"the core gave {gave}, not 0x{rows[row, 0]:X}")
+
+        self._expected[channel].append(_Answers(rows, explain))
+        self.clocks += 10 * len(rows)
+
+    def _image(self, network: BinaryNetwork) -> Image:
+        return Image.of(self.plan, network.weights, network.bias)
+
+    def _reset_registers(self) -> None:
+        self._registers = {register: register.word() for register in registers.REGISTERS}
+        self._registers |= {registers.ID: registers.MAGIC, registers.SHAPE: shape_word(self.plan)}
+
+
+def situations(batch: Batch, golden: Recall) -> Counter[str]:
+    """How many of the probes meet each situation in which cores tend to go wrong."""
+    network = batch.network
+    free = True if batch.held is None else ~batch.held
+    first, final = network.fields(batch.probes), network.fields(golden.states)
+    # Every unit is certain to be judged on these fields: in a first synchronous step, or a last.
+    ties = (golden.codes == Status.SETTLED) & ((final == 0) & free).any(axis=1)
+    ties |= (batch.schedule.update == "sync") & ((first == 0) & free).any(axis=1)
+    met = {
+        "ties": ties,
+        "extreme fields": np.abs(first).max(axis=1) == network.reach.max(),
+        "cycles": golden.codes == Status.CYCLE,
+        "the limit": golden.codes == Status.LIMIT,
+        "synchronous": np.full(len(golden), batch.schedule.update == "sync"),
+        "held units": np.full(len(golden), batch.held is not None),
+    }
+    return Counter({name: int(rows.sum()) for name, rows in met.items()})

@@ -1,0 +1,124 @@
+"""Runs the checks, and leaves evidence of those that fail."""
+
+import logging
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hopfab import outputs
+from hopfab.analog.scale import Scale
+from hopfab.arguments import DEFAULT_NAME, PathLike, Paths, as_paths, checked_name, refuse_unless
+from hopfab.golden.errors import InputError, check_seed
+from hopfab.golden.limits import MAX_ROWS
+from hopfab.golden.network import Network
+from hopfab.verification.verdict import Check, Verdict
+
+if TYPE_CHECKING:
+    from hopfab.backends.rtl import Design
+
+BACK_ENDS = "rtl", "spice"
+
+_log = logging.getLogger(__name__)
+
+
+def verify(
+    network: Network,
+    on: str | Sequence[str] | None = None,
+    *,
+    probes: int | None = None,
+    seed: int = 0,
+    name: str | None = None,
+    lanes: int | None = None,
+    learn: bool = False,
+    simulator: str | None = None,
+    verilog: Paths = (),
+    subckt: PathLike | None = None,
+    scale: Scale = Scale(),
+    evidence: PathLike | None = None,
+) -> Verdict:
+    """Checks hardware against the golden model.
+
+    Args:
+        network: What the hardware should hold.
+        on: ``rtl``, ``spice`` or both. Left out: those for which a file is given, or else both.
+        probes: How many to draw. Left out, enough for a check of some seconds.
+        seed: Chooses the probes.
+        name: That of the module and the subcircuit. In a given file it is found without this.
+        lanes: The weights that the core adds in a clock. Left out, the core is the fastest.
+        learn: Whether the core learns.
+        simulator: ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
+        verilog: An edited or synthesised core, and any files that it needs.
+        subckt: An edited or extracted subcircuit.
+        scale: The circuit's supply, smallest resistor and time constant.
+        evidence: Where a failed check makes a folder for its probe and waveforms. Left out, a
+            temporary folder that is kept.
+    """
+    given = [back for back, file in zip(BACK_ENDS, (verilog, subckt), strict=True) if file]
+    chosen = (given or BACK_ENDS) if on is None else [on] if isinstance(on, str) else on
+    if not chosen or not set(chosen) <= set(BACK_ENDS):
+        raise InputError(f"Verification is on rtl or spice, not {on!r}")
+    refuse_unless("rtl", chosen, lanes=lanes, learn=learn, simulator=simulator, verilog=verilog)
+    refuse_unless("spice", chosen, subckt=subckt)
+    check_draw(probes, seed)
+    name = name and checked_name(name)
+
+    checks = []
+    if "rtl" in chosen:
+        from hopfab.backends.rtl import Design
+
+        files = as_paths(verilog)
+        design = Design(
+            network, name=name, lanes=lanes, learn=learn, verilog=files, simulator=simulator
+        )
+        checks.append(on_rtl(design, probes, seed))
+    if "spice" in chosen:
+        file = Path(subckt) if subckt else None
+        checks.append(on_spice(network, probes, seed, scale, name or DEFAULT_NAME, file))
+    return conclude(checks, Path(evidence) if evidence else None)
+
+
+def check_draw(probes: int | None, seed: int) -> None:
+    check_seed(seed)
+    if probes is not None and not (
+        isinstance(probes, int | np.integer) and 1 <= probes <= MAX_ROWS
+    ):
+        raise InputError(f"A check takes from 1 to {MAX_ROWS:,} probes, not {probes!r}")
+
+
+def on_rtl(design: "Design", probes: int | None, seed: int) -> Check:
+    from hopfab.verification.digital.check import check_core
+
+    _log.info("Checking the core against the golden model")
+    return check_core(design, probes=probes, seed=seed)
+
+
+def on_spice(
+    network: Network,
+    probes: int | None,
+    seed: int,
+    scale: Scale,
+    name: str,
+    subckt: Path | None = None,
+) -> Check:
+    from hopfab.verification.circuit import check_circuit
+
+    _log.info("Checking the circuit against the golden model")
+    (check,) = check_circuit(
+        network, probes=probes, seed=seed, scale=scale, name=name, subckt=subckt
+    )
+    return check
+
+
+def conclude(checks: Sequence[Check], parent: Path | None) -> Verdict:
+    """The verdict. Each check's first mismatch leaves what replays it, in a new folder."""
+    failed = {check.on: check.first for check in checks if check.first}
+    if not failed:
+        return Verdict(tuple(checks))
+    folder = outputs.new_folder(parent or Path(tempfile.mkdtemp(prefix="hopfab-")), "mismatch")
+    for on, mismatch in failed.items():
+        (folder / on).mkdir()
+        mismatch.leave(folder / on)
+    return Verdict(tuple(checks), folder)
