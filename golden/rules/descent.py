@@ -15,7 +15,8 @@ from hopfab.golden.rules.gradients import Floats, Holding, Pull, Recalling, exac
 
 _RATE = 0.04  # the first steps' size, as a share of the largest weight
 _MARGIN = 0.24  # the margin asked for, as a share of √N largest weights
-_LEAST_STEPS, _MOST_STEPS = 200, 3000
+_SNAP = 0.01  # the share of its way to a whole number that a weight goes in each last step
+_LEAST_STEPS, _MOST_STEPS = 200, 2500
 _WORK = 4 * 10**8  # steps times weights, past which a large network takes fewer steps
 
 
@@ -33,7 +34,7 @@ def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Inte
     for step in progress(range(steps), "Training"):
         weights, bias = latent.rounded()
         margins = _margins(columns, weights, bias)
-        # To the end some weights hover between two values, so the last step is not always best.
+        # One weight that rounds the other way can cost a pattern, so the last step may not be best.
         if step >= 0.9 * steps and margins.min() >= best_margin:
             best, best_margin = (weights, bias), margins.min()
         latent.move(holding.pull(margins) + recalling.pull(weights, bias), 1 - step / steps)
@@ -104,6 +105,8 @@ class _Latent:
         self._weights.move(centred + centred.T, pace * _RATE * self._edge)
         self._offset.move(pull.bias, pace * _RATE * _MARGIN * self.typical_field)
         weights = self._weights.value
+        # Left alone, a weight hovers where its rounding changes, and the others cannot adapt to it.
+        weights += _SNAP * (1 - pace) ** 2 * (np.rint(weights) - weights)
         weights.clip(-self._edge, self._edge, out=weights)
         np.fill_diagonal(weights, weights.diagonal().clip(min=0))
 
