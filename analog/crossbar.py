@@ -14,7 +14,7 @@ import numpy as np
 from hopfab.analog.scale import Scale
 from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
-from hopfab.golden.continuous import ContinuousModel
+from hopfab.golden.continuous import ACCURACY, ContinuousModel
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import States
@@ -78,7 +78,7 @@ class Crossbar:
         """The capacitors' voltages that present one probe, or rows of them."""
         return probes * self.probe_volts
 
-    def golden(self, start_volts: Reals, seconds: Reals, accuracy: float = 1e-9) -> Waveforms:
+    def golden(self, start_volts: Reals, seconds: Reals, accuracy: float = ACCURACY) -> Waveforms:
         """What the model says that the circuit does. No part's value enters into it."""
         potentials = self.model.trajectory(
             start_volts / self.potential_volts, seconds / self.scale.tau, accuracy

@@ -68,9 +68,8 @@ class Worker:
             raise SimulationError(f"ngspice crashed (exit status {self.process.wait()})") from error
 
     def close(self) -> None:
-        self.process.kill()
-        self.process.communicate()
-        self._connection.close()
+        with self.process, self._connection:
+            self.process.kill()
 
 
 class Pool:

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 
 from hopfab.golden.fixed import Reals
 
+ACCURACY = 1e-9
+
 _MOST_STEPS = 10_000_000
 
 
@@ -92,7 +94,7 @@ class ContinuousModel:
             return True
         return bool(np.linalg.eigvals(jacobian).real.max() < 0)
 
-    def trajectory(self, start: ArrayLike, times: Reals, accuracy: float = 1e-9) -> Reals:
+    def trajectory(self, start: ArrayLike, times: Reals, accuracy: float = ACCURACY) -> Reals:
         """The potentials at each of the rising ``times``, one row each, from ``start`` at 0.
 
         ``accuracy`` bounds each step's error, relative to u or, near zero, to 1/λ.

@@ -26,8 +26,7 @@ _MOST_UNDECIDED = 0.05  # of the noisy probes
 _MOST_STORED = 128
 _MOST_FAILED_RUNS = 4
 _RANDOM_SHARE = 0.1  # random probes take several times as long as noisy ones
-_FINE_STEP_ERROR = deck.STEP_ERROR / 100
-_FINE_PAIRS = 16
+_CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
 
 _README = """\
 {name}: {where}
@@ -90,8 +89,8 @@ class _Finding:
 
     comparison: Comparison
     mismatch: Mismatch | None
-    unmoved: bool  # it settled in the state in which it began
-    rerun: bool
+    held: bool  # every output settled near the rail at which it began
+    rerun: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +117,7 @@ class _Trial:
                     continue
                 finding = self._judge(name, probe, run)
                 if finding.mismatch and not faulty:
-                    finding = self._look_closer(name, probe) or finding
+                    finding = self._look_closer(name, probe, finding)
                     faulty = bool(finding.mismatch)
                 findings[row] = finding
         return findings, failures
@@ -132,21 +131,25 @@ class _Trial:
         where = Reference(self.crossbar, probe, np.zeros(1), self.rng).final_difference(outputs)
         return [self._mismatch(name, where, probe, None)] if where else []
 
-    def _judge(self, name: str, probe: States, run: Waveforms, rerun: bool = False) -> _Finding:
-        pairs = _FINE_PAIRS if rerun else PAIRS
+    def _judge(self, name: str, probe: States, run: Waveforms, pairs: int = PAIRS) -> _Finding:
         comparison = Reference(self.crossbar, probe, run.seconds, self.rng, pairs).compare(run)
-        where = comparison.difference
+        where, half_rail = comparison.difference, self.crossbar.scale.supply / 2
         return _Finding(
             comparison,
             self._mismatch(name, where, probe, run) if where else None,
-            unmoved=run.at_rest() and np.array_equal(run.state(), probe),
-            rerun=rerun,
+            held=run.at_rest() and (run.output_volts[-1] * probe).min() > half_rail,
         )
 
-    def _look_closer(self, name: str, probe: States) -> _Finding | None:
+    def _look_closer(self, name: str, probe: States, finding: _Finding) -> _Finding:
         """Finer steps remove the simulator's own error, and leave a fault of the circuit."""
-        with simulate(self.crossbar, self.subcircuit, probe[None], _FINE_STEP_ERROR) as (run,):
-            return None if isinstance(run, SimulationError) else self._judge(name, probe, run, True)
+        for step_error, pairs in _CLOSER_LOOKS:
+            with simulate(self.crossbar, self.subcircuit, probe[None], step_error) as (run,):
+                if isinstance(run, SimulationError):
+                    break
+            finding = replace(self._judge(name, probe, run, pairs), rerun=True)
+            if not finding.mismatch:
+                break
+        return finding
 
     def _mismatch(self, name: str, where: str, probe: States, run: Waveforms | None) -> Mismatch:
         return Mismatch(name, where, probe, partial(self._leave, name, where, probe, run))
@@ -169,9 +172,11 @@ def _draw(network: BinaryNetwork, count: int | None, rng: np.random.Generator) -
     """``count`` probes; or else the patterns, and as many others as the circuit's size allows."""
     if count is not None:
         return draw(network, count, rng, random_share=_RANDOM_SHARE)
-    # A probe's cost grows faster than the square of the size, and is highest for random ones.
-    budget = 600_000 if len(network.patterns) else 100_000
-    others = int(np.clip(budget / network.units**2, 4, 100))
+    # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
+    # pattern to start near, and perhaps for ever if the weights are not symmetric.
+    budget = 450_000 if len(network.patterns) else 100_000
+    most = 100 if np.array_equal(network.weights, network.weights.T) else 8
+    others = int(np.clip(budget / network.units**2, 4, most))
     stored = min(len(network.patterns), _MOST_STORED)
     ample = draw(network, stored + max(stored, others), rng, random_share=_RANDOM_SHARE)
     rows = np.append(np.arange(stored), np.linspace(stored, len(ample) - 1, others).astype(int))
@@ -184,14 +189,14 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
     """What fails a check although every run agrees with the model."""
     network = drawn.network
     undecided = np.array([finding.comparison.undecided for finding in findings.values()])
-    unmoved = np.array([finding.unmoved for finding in findings.values()])
+    held = np.array([finding.held for finding in findings.values()])
     # No circuit is asked for a pattern that the network itself has lost.
-    held = np.isin(drawn.sources, np.flatnonzero(network.margins >= 0))
-    stored, noisy = held & (drawn.kinds == "stored"), held & (drawn.kinds == "noisy")
+    wanted = np.isin(drawn.sources, np.flatnonzero(network.margins >= 0))
+    stored, noisy = wanted & (drawn.kinds == "stored"), wanted & (drawn.kinds == "noisy")
 
     problems = []
     for rows, sentence in (
-        (stored & ~unmoved, "The circuit loses patterns that the network holds"),
+        (stored & ~held, "The circuit loses patterns that the network holds"),
         (stored & undecided, "Patterns lie within the tolerance of their basin's edge"),
     ):
         if rows.any():

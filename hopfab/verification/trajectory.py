@@ -21,8 +21,8 @@ TOLERANCE = 0.01
 PAIRS = 2
 """Of neighbours, on opposite sides of the probe."""
 
-_PARTED = 5 * TOLERANCE
-_NEIGHBOUR_ACCURACY = 1e-6
+_PARTING = 5  # the growth of a nudge at which a neighbour has left the probe
+_NEIGHBOUR_ACCURACY = 1e-5
 _SAMPLES_PER_TAU = 4
 
 
@@ -59,17 +59,20 @@ class Reference:
         self.golden = crossbar.golden(start, seconds)
         self.at_rest = self.golden.at_rest()
 
-        nudges = TOLERANCE * self.golden.capacitor_swing * random_states(rng, pairs, len(probe))
+        # An oscillation has no end to compare, so it is undecided once a smaller nudge has grown
+        # to the tolerance.
+        share = TOLERANCE if self.at_rest else TOLERANCE / _PARTING
+        nudges = share * self.golden.capacitor_swing * random_states(rng, pairs, len(probe))
         neighbours = [
             crossbar.golden(start + nudge, seconds, _NEIGHBOUR_ACCURACY)
             for nudge in (*nudges, *-nudges)
         ]
         spread = np.max([self._errors(other).max(axis=1) for other in neighbours], axis=0)
-        parted = np.flatnonzero(spread > _PARTED)
+        parted = np.flatnonzero(spread > _PARTING * share)
         if self.at_rest:
             self.undecided = not all(map(self._ends_alike, neighbours))
         else:
-            self.undecided = bool(len(parted))  # an oscillation's outcome is its whole course
+            self.undecided = bool(len(parted))
         self._predictable = parted[0] if self.undecided and len(parted) else len(seconds)
 
     def compare(self, run: Waveforms) -> Comparison:
