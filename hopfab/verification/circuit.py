@@ -174,9 +174,9 @@ def _draw(network: BinaryNetwork, count: int | None, rng: np.random.Generator) -
         return draw(network, count, rng, random_share=_RANDOM_SHARE)
     # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
     # pattern to start near, and perhaps for ever if the weights are not symmetric.
-    budget = 450_000 if len(network.patterns) else 100_000
+    budget = 80e6 if len(network.patterns) else 10e6
     most = 100 if np.array_equal(network.weights, network.weights.T) else 8
-    others = int(np.clip(budget / network.units**2, 4, most))
+    others = int(np.clip(budget / network.units**3, 4, most))
     stored = min(len(network.patterns), _MOST_STORED)
     ample = draw(network, stored + max(stored, others), rng, random_share=_RANDOM_SHARE)
     rows = np.append(np.arange(stored), np.linspace(stored, len(ample) - 1, others).astype(int))
