@@ -24,8 +24,9 @@ class Framer(wiring.Component):
         A new probe may start.
     index : Out(range(words))
         The word that is being received or sent.
-    first, state_word, mask_word : Out(1)
-        The beat on ``probes`` is taken, and is: a probe's first, of its state, of its mask.
+    idle, in_state, in_mask : Out(1)
+        The next beat is: a probe's first, of its state, of its mask. The core may keep whatever is
+        on ``probes`` meanwhile, since the beat itself is the last thing that it will keep.
     arrived : Out(range(words + 1))
         How many words of the state may be used. The last waits for the mask, if there is one.
     recalling : Out(1)
@@ -33,9 +34,9 @@ class Framer(wiring.Component):
     learning : Out(1)
         A pattern to learn has arrived whole.
     busy : Out(1)
-        From the clock after a first beat until ``done``.
-    done : In(1)
-        The recall or the learning is over.
+        From the clock after a first beat until the work is over.
+    recalled, learned : In(1)
+        The work is over.
     word : In(32)
         Word ``index`` of the state.
     trailer : In(Trailer)
@@ -49,14 +50,15 @@ class Framer(wiring.Component):
                 "results": Out(stream.Signature(ResultBeat)),
                 "open": In(1),
                 "index": Out(range(max(words, 2))),
-                "first": Out(1),
-                "state_word": Out(1),
-                "mask_word": Out(1),
+                "idle": Out(1),
+                "in_state": Out(1),
+                "in_mask": Out(1),
                 "arrived": Out(range(words + 1)),
                 "recalling": Out(1),
                 "learning": Out(1),
                 "busy": Out(1),
-                "done": In(1),
+                "recalled": In(1),
+                "learned": In(1),
                 "word": In(WORD),
                 "trailer": In(Trailer),
             }
@@ -67,7 +69,12 @@ class Framer(wiring.Component):
         probes, results, index = self.probes, self.results, self.index
         kept = Signal(Flags)
         flags = Signal(Flags)
-        m.d.comb += flags.eq(kept)
+        with m.If(~self.idle):
+            m.d.comb += flags.eq(kept)
+        with m.Else():
+            m.d.comb += flags.eq(probes.p.user)
+        if not self._learn:
+            m.d.comb += flags.learn.eq(0)
 
         def advance(final: Any) -> None:
             m.d.sync += index.eq(Mux(final, 0, index + 1))
@@ -78,11 +85,12 @@ class Framer(wiring.Component):
 
         def complete() -> None:
             m.d.sync += self.arrived.eq(self._words)
-            m.next = "Work"
+            m.next = "Recall"
+            with m.If(flags.learn):
+                m.next = "Learn"
 
         def take_state_word() -> None:
             final = index == self._words - 1
-            m.d.comb += self.state_word.eq(1)
             advance(final)
             with m.If(final & ~flags.hold):
                 complete()
@@ -100,37 +108,33 @@ class Framer(wiring.Component):
 
         with m.FSM():
             with m.State("Idle"):
-                m.d.comb += probes.ready.eq(self.open)
+                m.d.comb += [probes.ready.eq(self.open), self.idle.eq(1), self.in_state.eq(1)]
                 with m.If(probes.valid & probes.ready):
-                    m.d.comb += self.first.eq(1)
-                    with m.If(probes.p.user.hold):
-                        m.d.comb += flags.hold.eq(1)
-                    with m.Else():
-                        m.d.comb += flags.hold.eq(0)
-                    m.d.comb += flags.learn.eq(probes.p.user.learn if self._learn else 0)
                     m.d.sync += [kept.eq(flags), self.recalling.eq(~flags.learn)]
                     take_state_word()
 
             with m.State("State"):
-                m.d.comb += [probes.ready.eq(1), self.busy.eq(1)]
+                m.d.comb += [probes.ready.eq(1), self.busy.eq(1), self.in_state.eq(1)]
                 with m.If(probes.valid):
                     take_state_word()
 
             with m.State("Mask"):
-                m.d.comb += [probes.ready.eq(1), self.busy.eq(1)]
+                m.d.comb += [probes.ready.eq(1), self.busy.eq(1), self.in_mask.eq(1)]
                 with m.If(probes.valid):
-                    m.d.comb += self.mask_word.eq(1)
                     advance(final := index == self._mask_words - 1)
                     with m.If(final):
                         complete()
                     with m.Elif(probes.p.last):
                         cut_short()
 
-            with m.State("Work"):
-                m.d.comb += [self.busy.eq(1), self.learning.eq(kept.learn)]
-                with m.If(self.done & kept.learn):
+            with m.State("Learn"):
+                m.d.comb += [self.busy.eq(1), self.learning.eq(1)]
+                with m.If(self.learned):
                     finish()
-                with m.Elif(self.done):
+
+            with m.State("Recall"):
+                m.d.comb += self.busy.eq(1)
+                with m.If(self.recalled):
                     m.next = "Send"
 
             with m.State("Send"):

@@ -4,8 +4,8 @@ from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
 
-from hopfab.hdl.arithmetic import delayed
-from hopfab.hdl.binary.fields import LANE_LATENCY, Engine, add_lanes
+from hopfab.hdl.arithmetic import delayed, pieces
+from hopfab.hdl.binary.fields import Engine, Lanes, own_lane
 from hopfab.hdl.binary.plan import Plan
 
 
@@ -18,7 +18,7 @@ class Columns(Engine):
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
-        self.latency = 1 + LANE_LATENCY // plan.passes
+        self.latency = 1 + Lanes.LATENCY // plan.passes
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -30,31 +30,22 @@ class Columns(Engine):
         with m.If(wraps):
             m.d.sync += command.eq(self.command)
         m.d.sync += part.eq(Mux(self.running, Mux(wraps, 0, part + 1), part.init))
+
+        m.submodules.lanes = lanes = Lanes(plan, width=plan.field_bits)
+        ring = delayed(m, lanes.sums.as_value(), plan.passes - 1, name="fields", reset_less=True)
+        fields = [field for stage in reversed(ring) for field in pieces(stage, plan.field_bits)]
         m.d.comb += [
             fetch.column.eq(command.unit),
             fetch.part.eq(part),
+            lanes.op.eq(command.op),
+            lanes.up.eq(command.values[0]),
+            lanes.own.eq(own_lane(plan, command.unit, part)),
+            lanes.weights.eq(fetch.weights),
+            lanes.earlier.eq(ring[-1]),
+            *(start.eq(bias) for start, bias in zip(lanes.starts, fetch.biases, strict=True)),
             # The clock in which the last part's sums appear, and the ring is in order.
-            self.tick.eq(part == (LANE_LATENCY - 1) % plan.passes),
+            self.tick.eq(part == (Lanes.LATENCY - 1) % plan.passes),
+            self.signs.eq(Cat(field[-1] for field in fields)),
             self.ready.eq(1),
-        ]
-
-        sums, signs, zeros = [], [], []
-        for lane in range(min(plan.lanes, plan.units)):
-            field = Signal(plan.field_bits, name=f"field_{lane}", reset_less=True)
-            zero = Signal(name=f"zero_{lane}")
-            m.d.comb += zero.eq(field == 0)
-            ring = delayed(m, field, plan.passes - 1, name=field.name, reset_less=True)
-            sums.append((field, ring[-1]))
-            signs.append([stage[-1] for stage in ring])
-            zeros.append(delayed(m, zero, plan.passes - 1, name=zero.name, reset_less=True))
-        add_lanes(m, command.op, command.values[0], fetch.weights, list(fetch.biases), sums)
-
-        def by_unit(stages: list[list[Any]]) -> Any:
-            places = (divmod(unit, plan.lanes) for unit in range(plan.units))
-            return Cat(stages[lane][plan.passes - 1 - part] for part, lane in places)
-
-        m.d.comb += [
-            self.negative.eq(by_unit(signs)),
-            self.positive.eq(~self.negative & ~by_unit(zeros)),
         ]
         return m

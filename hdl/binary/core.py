@@ -78,13 +78,12 @@ class BinaryCore(wiring.Component):
             sweeper.arrived.eq(framer.arrived),
             sweeper.state.eq(state),
             sweeper.held.eq(held),
-            sweeper.positive.eq(engine.positive),
-            sweeper.negative.eq(engine.negative),
+            sweeper.signs.eq(engine.signs),
             sweeper.synchronous.eq(registers.mode.synchronous),
             sweeper.limit.eq(registers.limit.steps),
             engine.running.eq(framer.recalling),
             engine.command.eq(sweeper.command),
-            framer.done.eq(finishing),
+            framer.recalled.eq(finishing),
             framer.word.eq(state.word_select(framer.index, WORD)),
             framer.trailer.flips.eq(sweeper.flips),
             framer.trailer.status.eq(sweeper.status),
@@ -109,6 +108,7 @@ class BinaryCore(wiring.Component):
             m.d.comb += [
                 learner.pattern.eq(state),
                 learner.learning.eq(framer.learning),
+                framer.learned.eq(learner.done),
                 learner.access.rdata.eq(store.access.rdata),
             ]
             with m.If(framer.learning):
@@ -116,7 +116,6 @@ class BinaryCore(wiring.Component):
                 m.d.comb += [
                     store.access.valid.eq(learner.access.valid),
                     learner.access.ready.eq(store.access.ready),
-                    framer.done.eq(learner.done),
                 ]
         return m
 
@@ -129,13 +128,13 @@ class BinaryCore(wiring.Component):
         flipped_word, flipped_bit = landing.unit // WORD, 1 << landing.unit % WORD
         words = zip(pieces(state, WORD), pieces(held, WORD), strict=True)
         for index, (values, holds) in enumerate(words):
-            with m.If(framer.state_word & (framer.index == index)):
+            with m.If(framer.in_state & (framer.index == index)):
                 m.d.sync += values.eq(beat)
             with m.Elif(flip & (flipped_word == index)):
                 m.d.sync += values.eq(values ^ flipped_bit)
-            with m.If(framer.first):
+            with m.If(framer.idle):
                 m.d.sync += holds.eq(0)
-            with m.Elif(framer.mask_word & (framer.index == index)):
+            with m.Elif(framer.in_mask & (framer.index == index)):
                 m.d.sync += holds.eq(beat)
         return state, held
 
@@ -160,7 +159,6 @@ class BinaryCore(wiring.Component):
 
         to_registers = address.region == Region.REGISTERS
         harmless = to_registers & ~access.write
-        # A probe can start in the very clock in which a request is made, so look a clock later.
         granted = Signal()
         m.d.sync += granted.eq(access.valid & ~access.ready & (harmless | ~busy))
         m.d.comb += _request(registers.access, access, address.offset)

@@ -3,9 +3,10 @@
 import enum
 from typing import Any
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Signal, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
 
 from hopfab.hdl.arithmetic import delayed, extended
 from hopfab.hdl.binary.plan import Plan
@@ -32,7 +33,9 @@ def command_layout(plan: Plan) -> data.StructLayout:
 class Engine(wiring.Component):
     """Keeps every unit's field, taking one command a tick.
 
-    After a CLEAR, and a LOAD of each unit in order, the fields are T x + I.
+    After a CLEAR, and a LOAD of each unit in order, a unit's register holds its field T x + I, less
+    one if the unit is at -1. That breaks a tie in favour of staying, so the sign bit alone says
+    what the unit should be, and no unit needs a test for zero.
 
     Members
     -------
@@ -42,8 +45,8 @@ class Engine(wiring.Component):
         Changes only on a tick.
     tick : Out(1)
         The last clock of a tick.
-    positive, negative : Out(units)
-        On that clock, the signs of the fields after the command of ``latency`` ticks ago.
+    signs : Out(units)
+        On that clock, the sign bits after the command of ``latency`` ticks ago.
     ready : Out(1)
         Low while it catches up with a change in the store.
     fetch : Out(fetch)
@@ -58,44 +61,73 @@ class Engine(wiring.Component):
                 "running": In(1),
                 "command": In(command_layout(plan)),
                 "tick": Out(1),
-                "positive": Out(plan.units),
-                "negative": Out(plan.units),
+                "signs": Out(plan.units),
                 "ready": Out(1),
                 "fetch": Out(fetch_signature(plan)),
             }
         )
 
 
-LANE_LATENCY = FETCH_LATENCY + 2
-"""Clocks from a fetch until the registers that `add_lanes` drives show it."""
+def own_lane(plan: Plan, unit: Any, part: Any) -> Any:
+    """One bit set for the lane of ``unit``, if it lies in this part of a column."""
+    lane_bits = ceil_log2(plan.lanes)
+    return (unit[lane_bits:] == part) << unit[:lane_bits]
 
 
-def add_lanes(
-    m: Module, op: Any, up: Any, weights: Any, starts: list[Value], sums: list[tuple[Any, Any]]
-) -> None:
-    """One adder for each lane of the store.
+class Lanes(wiring.Component):
+    """One adder for each lane of the store, with a register for its sum.
 
-    ``op`` and ``up``, the sign, are given in the clock of the fetch. ``weights`` and ``starts``,
-    the values that a CLEAR sets, are given when it returns. Each pair in ``sums`` is a register to
-    write, and the value to add to.
+    Members
+    -------
+    op : In(Op)
+    up : In(1)
+        Whether the column is added or subtracted.
+    own : In(lanes)
+        Marks the lane whose unit the column is from, if that lane is to break ties.
+    weights : In(lanes of signed(bits))
+    starts : In(lanes of signed(width))
+        What a CLEAR sets. These two come ``FETCH_LATENCY`` clocks after the three above.
+    earlier : In(lanes of signed(width))
+        What to add to, a clock later again.
+    sums : Out(lanes of signed(width))
+        The results, ``LATENCY`` clocks after ``op``.
     """
-    *_, op, applied = delayed(m, op, FETCH_LATENCY + 1, name="op")
-    up = delayed(m, up, FETCH_LATENCY, name="up", reset_less=True)[-1]
-    # Subtraction is inversion here and a carry into the adder below.
-    carry = Signal(reset_less=True)
-    subtract = ~up & (op != Op.KEEP)
-    m.d.sync += carry.eq(subtract)
 
-    for lane, (weight, start, (total, earlier)) in enumerate(
-        zip(weights, starts, sums, strict=False)
-    ):
-        change = Signal(len(weight) + 1, name=f"change_{lane}", reset_less=True)
-        first = Signal.like(total, name=f"start_{lane}")
-        scaled = Mux(op == Op.FLIP, weight.shift_left(1), weight)
-        m.d.sync += [
-            change.eq(Mux(op == Op.KEEP, 0, scaled ^ subtract.replicate(len(change)))),
-            first.eq(start),
-            total.eq(
-                Mux(applied == Op.CLEAR, first, earlier + extended(change, len(total)) + carry)
-            ),
-        ]
+    LATENCY = FETCH_LATENCY + 2
+
+    def __init__(self, plan: Plan, *, width: int) -> None:
+        sums = data.ArrayLayout(signed(width), plan.lanes)
+        super().__init__(
+            {
+                "op": In(Op),
+                "up": In(1),
+                "own": In(plan.lanes),
+                "weights": In(data.ArrayLayout(signed(plan.bits), plan.lanes)),
+                "starts": In(sums),
+                "earlier": In(sums),
+                "sums": Out(sums),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        *_, op, applied = delayed(m, self.op, FETCH_LATENCY + 1, name="op")
+        up = delayed(m, self.up, FETCH_LATENCY, name="up", reset_less=True)[-1]
+        own = delayed(m, self.own, FETCH_LATENCY, name="own", reset_less=True)[-1]
+        starts = delayed(m, self.starts, 1, name="starts", reset_less=True)[-1]
+        subtract = ~up & (op != Op.KEEP)
+
+        for lane, weight in enumerate(self.weights):
+            # To subtract is to invert and carry. A unit that is loaded at -1 goes without the carry.
+            change = Signal(len(weight) + 1, name=f"change_{lane}", reset_less=True)
+            carry = Signal(name=f"carry_{lane}", reset_less=True)
+            scaled = Mux(op == Op.FLIP, Cat(own[lane], weight), extended(weight, len(change)))
+            m.d.sync += [
+                change.eq(Mux(op == Op.KEEP, 0, scaled ^ subtract.replicate(len(change)))),
+                carry.eq(subtract & ~(own[lane] & (op == Op.LOAD))),
+            ]
+            total = Signal(len(starts[lane]), name=f"sum_{lane}", reset_less=True)
+            added = self.earlier[lane].as_unsigned() + extended(change, len(total)) + carry
+            m.d.sync += total.eq(Mux(applied == Op.CLEAR, starts[lane], added))
+            m.d.comb += self.sums[lane].eq(total)
+        return m

@@ -14,7 +14,7 @@ from hopfab.hdl.binary.plan import Plan
 
 
 class Learner(wiring.Component):
-    """Adds a pattern to the weights by Hebb's rule, with saturation, in eight clocks a bus word.
+    """Adds a pattern to the weights by Hebb's rule, with saturation, in ten clocks a bus word.
 
     The diagonal and the bias stay as they are.
 

@@ -97,8 +97,8 @@ class Plan:
 
     @property
     def sum_bits(self) -> int:
-        """The width of a table's entry."""
-        return width(GROUP * largest(self.bits) + (largest(self.bias_bits) >> self.share_shift) + 1)
+        """The width of a table's entry: weights, a share rounded up, and the tie-breaker."""
+        return width(GROUP * largest(self.bits) + (largest(self.bias_bits) >> self.share_shift) + 2)
 
     @property
     def slot(self) -> int:

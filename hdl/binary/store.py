@@ -16,7 +16,7 @@ from hopfab.hdl.binary.image import Region
 from hopfab.hdl.binary.plan import Plan
 from hopfab.hdl.contents import memory_words
 
-FETCH_LATENCY = 2
+FETCH_LATENCY = 3
 
 
 def fetch_signature(plan: Plan) -> wiring.Signature:
@@ -44,7 +44,7 @@ class Store(wiring.Component):
     -------
     fetch : In(fetch)
     access : In(access)
-        One bus word, in four clocks. Values are saturated as they are written.
+        One bus word, in five clocks. Values are saturated as they are written.
     """
 
     def __init__(self, plan: Plan, network: BinaryNetwork) -> None:
@@ -64,11 +64,11 @@ class Store(wiring.Component):
         place = plan.weight_address(access.address.offset[: plan.weight_address.size])
         word_bits, lane_bits = ceil_log2(plan.lanes // plan.per_word), ceil_log2(plan.lanes)
 
-        # The clocks of an access: find the row, read or write it, pick the word, answer.
+        # The clocks of an access: find the row, read or write it, wait, pick the word, answer.
         begins = Signal()
-        _, touches, picks, answers = delayed(m, begins, 3, name="access")
+        _, touches, waits, picks, answers = delayed(m, begins, FETCH_LATENCY + 1, name="access")
         m.d.comb += [
-            begins.eq(access.valid & ~touches & ~picks & ~answers),
+            begins.eq(access.valid & ~touches & ~waits & ~picks & ~answers),
             access.ready.eq(answers),
             fetch.taken.eq(access.valid),
             fetch.written.eq(touches & access.write),
@@ -94,8 +94,9 @@ class Store(wiring.Component):
             ]
             with m.If(fetch.written & (is_bias == (name == "biases"))):
                 m.d.comb += write.en.eq(1 << select)
-            m.d.comb += getattr(fetch, name).eq(read.data)
-            return read.data.word_select(select, len(word))
+            fetched = delayed(m, read.data, 1, name=name, reset_less=True)[-1]
+            m.d.comb += getattr(fetch, name).eq(fetched)
+            return fetched.word_select(select, len(word))
 
         weights = bank(
             "weights",

@@ -9,7 +9,7 @@ that unit and all later guesses back, and goes on from the last right one.
 import enum
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -20,8 +20,8 @@ from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.fields import Op, command_layout
 from hopfab.hdl.binary.plan import Plan
 
-_CHAIN = 16  # bits that one carry chain searches
-_CHECKED = 32  # bits whose check is gathered in one tick
+_CHAIN = 32  # bits that one carry chain searches
+_GATHERED = 32  # bits that are brought down to one in a tick
 
 
 class Guess(enum.Enum):
@@ -41,7 +41,7 @@ class Sweeper(wiring.Component):
     -------
     arrived : In(range(beats + 1))
         How many words of ``state`` have come.
-    state, held, positive, negative : In(units)
+    state, held, signs : In(units)
     synchronous : In(1)
     limit : In(16)
     command : Out(command)
@@ -62,8 +62,7 @@ class Sweeper(wiring.Component):
                 "arrived": In(range(plan.beats + 1)),
                 "state": In(plan.units),
                 "held": In(plan.units),
-                "positive": In(plan.units),
-                "negative": In(plan.units),
+                "signs": In(plan.units),
                 "synchronous": In(1),
                 "limit": In(range(MAX_STEPS + 1)),
                 "command": Out(command_layout(plan)),
@@ -79,14 +78,25 @@ class Sweeper(wiring.Component):
         m = Module()
         plan, latency, state = self._plan, self._latency, self.state
 
-        def register(name: str, width: int = plan.units) -> Signal:
-            return Signal(width, name=name, reset_less=True)
+        def register(name: str, value: Value) -> Signal:
+            kept = Signal(len(value), name=name, reset_less=True)
+            m.d.sync += kept.eq(value)
+            return kept
 
+        def gathered(name: str, bits: Value) -> Value:
+            """Whether any of ``bits`` was set a tick ago."""
+            return register(name, Cat(piece.any() for piece in pieces(bits, _GATHERED))).any()
+
+        unstable, last_step, step_before = (
+            Signal(plan.units, name=name, reset_less=True)
+            for name in ("unstable", "last_step", "step_before")
+        )
         # Bit i is set while unit i is still to be visited; the top bit, while the sweep goes on.
-        ahead = Signal(plan.units + 1, init=-1 % 2 ** (plan.units + 1))
-        moved_on = Signal()
-        unstable = register("unstable")
+        ahead = Signal(plan.units + 1, reset_less=True)
+        # The same for the guesses that have proved right: where to go on from after a wrong one.
+        resume = Signal(plan.units, reset_less=True)
         guess = Signal(Guess)
+        moved_on, changed, new_step = Signal(), Signal(), Signal(init=1)
 
         # A command's age counts from its issue. At `latency` it is checked, and then judged.
         judged = latency + 1
@@ -97,21 +107,14 @@ class Sweeper(wiring.Component):
 
         # `unstable` is a tick behind the fields, so here it is as this guess should have found it.
         after, before = aheads[latency], aheads[latency + 1]
-        faults = (before & ~after)[:-1] & (unstable ^ after[1:])
-        faulty = register("faulty", -(-plan.units // _CHECKED))
-        m.d.sync += faulty.eq(Cat(piece.any() for piece in pieces(faults, _CHECKED)))
+        faulty = gathered("faulty", (before & ~after)[:-1] & (unstable ^ after[1:]))
+        # The first guess after a drain was made on fields that were up to date.
+        wrong = faulty & (guesses[judged + 1] != Guess.NONE)
 
-        last_step, step_before = register("last_step"), register("step_before")
-        changed = Signal()
-        returned, at_limit, calm = (register(name, 1) for name in ("returned", "at_limit", "calm"))
-        m.d.sync += [
-            returned.eq((state == step_before) & (self.steps != 1)),
-            at_limit.eq(self.steps >= self.limit),
-            calm.eq(~unstable.any()),
-            self.command.op.eq(Op.KEEP),
-            guess.eq(Guess.NONE),
-            moved_on.eq(0),
-        ]
+        # The state is final two ticks before the end of its step is judged.
+        returned = register("returned", ~gathered("moved", state ^ step_before) & (self.steps != 1))
+        at_limit = register("at_limit", self.steps >= self.limit)
+        calm = ~gathered("restless", unstable)
 
         def issue(op: Op, unit: Any, values: Any) -> None:
             command = self.command
@@ -122,11 +125,11 @@ class Sweeper(wiring.Component):
             m.d.sync += self.status.eq(status)
             m.next = "Done"
 
+        m.d.sync += [self.command.op.eq(Op.KEEP), guess.eq(Guess.NONE)]
         with m.FSM() as fsm:
             with m.State("Load"):
                 chunks = -(-plan.units // plan.stride)
                 chunk = Signal(range(chunks))
-                m.d.sync += last_step.eq(state)
                 with m.If(chunk // (WORD // plan.stride) < self.arrived):
                     issue(Op.LOAD, chunk * plan.stride, state.word_select(chunk, plan.stride))
                     m.d.sync += chunk.eq(chunk + 1)
@@ -134,36 +137,17 @@ class Sweeper(wiring.Component):
                         m.next = "Drain"
 
             with m.State("Drain"):
-                with m.If(guesses[-1] == Guess.FLIP):
+                m.d.sync += new_step.eq(0)
+                with m.If(new_step):
+                    m.d.sync += [last_step.eq(state), step_before.eq(last_step)]
+                with m.Elif(guesses[-1] == Guess.FLIP):
                     issue(Op.FLIP, commands[-1].unit, ~commands[-1].values)
                 landed = Cat(command.op == Op.KEEP for command in commands[:latency]).all()
-                with m.If(landed & Cat(guess == Guess.NONE for guess in guesses).all()):
+                undone = Cat(guess == Guess.NONE for guess in guesses[:-1]).all()
+                with m.If(landed & undone & (guesses[-1] != Guess.FLIP)):
                     m.next = "Sweep"
 
             with m.State("Sweep"):
-                m.d.sync += [
-                    ahead.eq(_beyond_first(m, unstable & ahead[:-1])),
-                    moved_on.eq(ahead[-1]),
-                ]
-                with m.If((guesses[judged] != Guess.NONE) & faulty.any()):
-                    m.d.sync += [ahead.eq(aheads[judged + 1]), moved_on.eq(0)]
-                    m.next = "Drain"
-                with m.Elif(guesses[judged] == Guess.FLIP):
-                    m.d.sync += [self.flips.eq(self.flips + 1), changed.eq(1)]
-                with m.Elif(guesses[judged] == Guess.END):
-                    with m.If(~changed):
-                        finish(Status.SETTLED)
-                    with m.Elif(returned):
-                        finish(Status.CYCLE)
-                    with m.Elif(at_limit):
-                        finish(Status.LIMIT)
-                    with m.Else():
-                        m.d.sync += self.steps.eq(self.steps + 1)
-                        with m.If(calm):  # the next step would change nothing
-                            finish(Status.SETTLED)
-                    m.d.sync += [ahead.eq(ahead.init), changed.eq(0)]
-                    m.d.sync += [last_step.eq(state), step_before.eq(last_step)]
-
                 with m.If(moved_on & ahead[-1]):
                     passed = ahead[1:] & ~ahead[:-1]
                     issue(Op.FLIP, _edge(ahead), ~(passed & state).any())
@@ -171,12 +155,38 @@ class Sweeper(wiring.Component):
                 with m.Elif(moved_on):
                     m.d.sync += guess.eq(Guess.END)
 
+                with m.If(guesses[judged] != Guess.NONE):
+                    with m.If(wrong):
+                        m.next = "Drain"
+                    with m.Elif(guesses[judged] == Guess.FLIP):
+                        m.d.sync += [self.flips.eq(self.flips + 1), changed.eq(1)]
+                    with m.Elif(~changed):
+                        finish(Status.SETTLED)
+                    with m.Elif(returned):
+                        finish(Status.CYCLE)
+                    with m.Elif(at_limit):
+                        finish(Status.LIMIT)
+                    with m.Else():
+                        m.d.sync += [self.steps.eq(self.steps + 1), changed.eq(0), new_step.eq(1)]
+                        m.next = "Drain"
+                        with m.If(calm):  # that step would change nothing
+                            finish(Status.SETTLED)
+
             with m.State("Done"):
                 pass
 
+        sweeping = fsm.ongoing("Sweep")
+        m.d.sync += [
+            ahead.eq(Mux(sweeping, _beyond_first(m, unstable & ahead[:-1] & resume), -1)),
+            moved_on.eq(sweeping & ahead[-1]),
+        ]
+        with m.If(new_step):
+            m.d.sync += resume.eq(-1)
+        with m.Elif(sweeping & (guesses[judged] != Guess.NONE)):
+            m.d.sync += resume.eq(aheads[judged + 1])
         # A synchronous step is a sweep that keeps to the fields with which it began.
-        with m.If(~(self.synchronous & fsm.ongoing("Sweep")) | (guesses[latency] == Guess.END)):
-            m.d.sync += unstable.eq(~self.held & (state & self.negative | ~state & self.positive))
+        with m.If(~(self.synchronous & sweeping)):
+            m.d.sync += unstable.eq(~self.held & ~(state ^ self.signs))
         return m
 
 
@@ -184,14 +194,12 @@ def _beyond_first(m: Module, bits: Value) -> Value:
     """Ones above the lowest set bit, in one bit more than was given; all zeros if none is set."""
     candidates = Signal(len(bits))
     m.d.comb += candidates.eq(bits)
-    blocks = pieces(candidates, _CHAIN)
-    found = Signal(len(blocks))
-    m.d.comb += found.eq(Cat(block.any() for block in blocks))
-    masks = (
-        Mux(found[:index].any(), -1, block ^ -block)[: len(block)]
-        for index, block in enumerate(blocks)
-    )
-    return Cat(*masks, found.any())
+    masks, found = [], Const(0)
+    for block in pieces(candidates, _CHAIN):
+        negated = -block  # the same up to the lowest set bit, and inverted from there on
+        masks.append(Mux(found, -1, block ^ negated)[: len(block)])
+        found |= negated[-1]
+    return Cat(*masks, found)
 
 
 def _edge(mask: Value) -> Value:

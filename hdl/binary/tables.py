@@ -13,14 +13,14 @@ and odd groups hold their share negated, as they are the ones subtracted in a lo
 from typing import Any
 
 import numpy as np
-from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, signed
+from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal
 from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import Out
 
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
 from hopfab.hdl.arithmetic import delayed, extended, pieces
-from hopfab.hdl.binary.fields import LANE_LATENCY, Engine, Op, add_lanes
+from hopfab.hdl.binary.fields import Engine, Lanes, Op, own_lane
 from hopfab.hdl.binary.plan import GROUP, Plan
 from hopfab.hdl.binary.store import FETCH_LATENCY, fetch_signature
 from hopfab.hdl.contents import memory_words
@@ -36,13 +36,16 @@ def partial_sums(plan: Plan, network: BinaryNetwork) -> Integers:
     # The n numbers ⌊(I + k) / n⌋, for k from 0 to n - 1, add up to I.
     shares = np.where(group >> plan.share_shift, 0, network.bias + group >> plan.share_shift)
     sums = states @ columns.reshape(plan.groups, GROUP, -1) + ((-1) ** group * shares)[:, None]
+    # The tie-breaker: one less where the unit itself is at -1, or in odd groups one more at +1.
+    unit = np.arange(plan.units)
+    sums[unit // GROUP, :, unit] += (states.T[unit % GROUP] > 0) - (1 - unit // GROUP % 2)[:, None]
     return sums.reshape(-1, plan.units)
 
 
 class Tables(Engine):
     """Loads eight units, or flips one, every clock."""
 
-    latency = 3
+    latency = 4
 
     def __init__(self, plan: Plan, network: BinaryNetwork) -> None:
         super().__init__(plan)
@@ -61,37 +64,42 @@ class Tables(Engine):
         write = sums.write_port(granularity=plan.lanes * plan.sum_bits)
 
         # Like the memories, this outlives a reset.
-        stale = Signal(reset_less=True)
+        fresh = Signal(init=1, reset_less=True)
         builder = Builder(plan)
-        m.submodules.builder = ResetInserter(self.fetch.written | ~stale)(builder)
+        m.submodules.builder = ResetInserter(self.fetch.written | fresh)(builder)
         wiring.connect(m, builder.fetch, wiring.flipped(self.fetch))
         with m.If(self.fetch.written):
-            m.d.sync += stale.eq(1)
+            m.d.sync += fresh.eq(0)
         with m.Elif(builder.done):
-            m.d.sync += stale.eq(0)
+            m.d.sync += fresh.eq(1)
 
+        # The RAMs lie far apart, so an address has a whole clock to reach them.
+        rows = [Signal.like(plus.addr, name=name, reset_less=True) for name in ("plus", "minus")]
         group, bit = command.unit[2:], (1 << command.unit[:2])[:GROUP]
         with m.If(command.op == Op.LOAD):
-            m.d.comb += [
-                plus.addr.eq(Cat(command.values[:GROUP], 0, group[1:])),
-                minus.addr.eq(Cat(~command.values[GROUP:], 1, group[1:])),
+            m.d.sync += [
+                rows[0].eq(Cat(command.values[:GROUP], 0, group[1:])),
+                rows[1].eq(Cat(~command.values[GROUP:], 1, group[1:])),
             ]
         with m.Elif(command.op == Op.FLIP):
-            m.d.comb += [
-                plus.addr.eq(Cat(Mux(command.values[0], bit, 0), group)),
-                minus.addr.eq(Cat(Mux(command.values[0], 0, bit), group)),
+            m.d.sync += [
+                rows[0].eq(Cat(Mux(command.values[0], bit, 0), group)),
+                rows[1].eq(Cat(Mux(command.values[0], 0, bit), group)),
             ]
-        with m.If(stale):
-            m.d.comb += plus.addr.eq(builder.row)
-        # Sharing an address, and never reading while writing, make this one true dual-port RAM.
+        with m.Else():  # any row less itself changes nothing
+            m.d.sync += [row.eq(builder.next_row) for row in rows]
+
+        # One port shares its address with the writes, and the other rests during them. So this is
+        # one true dual-port RAM.
         m.d.comb += [
-            write.addr.eq(plus.addr),
+            plus.addr.eq(rows[0]),
+            minus.addr.eq(rows[1]),
+            minus.en.eq(fresh),
+            write.addr.eq(rows[0]),
             write.data.eq(builder.sums.replicate(plan.passes)),
-            write.en.eq(Mux(stale, builder.parts, 0)),
-            plus.en.eq(~stale),
-            minus.en.eq(~stale),
+            write.en.eq(Mux(fresh, 0, builder.parts)),
             self.tick.eq(1),
-            self.ready.eq(~stale),
+            self.ready.eq(fresh),
         ]
 
         # Block RAM takes most of a clock to answer, so nothing else happens in that one.
@@ -101,7 +109,7 @@ class Tables(Engine):
         )
         clearing = Signal()
         m.d.comb += clearing.eq(command.op == Op.CLEAR)
-        clear = delayed(m, clearing, 2, name="clear")[-1]
+        clear = delayed(m, clearing, self.latency - 1, name="clear")[-1]
         fields = [
             Signal(plan.field_bits, name=f"field_{unit}", reset_less=True)
             for unit in range(plan.units)
@@ -110,10 +118,7 @@ class Tables(Engine):
         for field, (a, b) in zip(fields, entries, strict=False):
             change = extended(a.as_signed() - b.as_signed(), len(field))
             m.d.sync += field.eq(Mux(clear, 0, field + change))
-        m.d.comb += [
-            self.negative.eq(Cat(field[-1] for field in fields)),
-            self.positive.eq(~self.negative & Cat(field[:-1].any() for field in fields)),
-        ]
+        m.d.comb += self.signs.eq(Cat(field[-1] for field in fields))
         return m
 
 
@@ -126,9 +131,10 @@ class Builder(wiring.Component):
     Members
     -------
     fetch : Out(fetch)
-    row : Out(range(groups * 16))
+    next_row : Out(range(groups * 16))
+        The row to write in the next clock.
     parts : Out(passes)
-        Which part of that row to write, if any.
+        Which part of a row to write, if any.
     sums : Out(lanes * sum_bits)
     done : Out(1)
         This is the last write.
@@ -139,7 +145,7 @@ class Builder(wiring.Component):
         super().__init__(
             {
                 "fetch": Out(fetch_signature(plan)),
-                "row": Out(range(plan.groups * ROWS)),
+                "next_row": Out(range(plan.groups * ROWS)),
                 "parts": Out(plan.passes),
                 "sums": Out(plan.lanes * plan.sum_bits),
                 "done": Out(1),
@@ -168,37 +174,37 @@ class Builder(wiring.Component):
                 with m.Case(index):
                     m.d.comb += todo.eq(entry)
         column = Cat(todo.member, group)
-        op = Signal(Op)
         idle = fetch.taken | (column >= plan.units) & (todo.op != Op.CLEAR)
+        breaks_ties = (todo.op == Op.FLIP) | ~group[0]
+        m.submodules.lanes = lanes = Lanes(plan, width=plan.sum_bits)
         m.d.comb += [
             fetch.column.eq(Mux(column < plan.units, column, 0)),
             fetch.part.eq(part),
-            op.eq(Mux(idle, Op.KEEP, todo.op)),
+            lanes.op.eq(Mux(idle, Op.KEEP, todo.op)),
+            lanes.up.eq(todo.up),
+            lanes.own.eq(Mux(breaks_ties, own_lane(plan, column, part), 0)),
+            lanes.weights.eq(fetch.weights),
+            lanes.earlier.eq(lanes.sums),
+            self.sums.eq(lanes.sums),
         ]
 
         owner = delayed(m, group, FETCH_LATENCY, name="group", reset_less=True)[-1]
-        shares = [bias + owner[: plan.share_shift] >> plan.share_shift for bias in fetch.biases]
-        starts = [Mux(owner >> plan.share_shift, 0, Mux(owner[0], -s, s)) for s in shares]
-        totals = [
-            Signal(signed(plan.sum_bits), name=f"sum_{lane}", reset_less=True)
-            for lane in range(plan.lanes)
-        ]
-        add_lanes(m, op, todo.up, fetch.weights, starts, [(total, total) for total in totals])
+        for start, bias in zip(lanes.starts, fetch.biases, strict=True):
+            share = bias + owner[: plan.share_shift] >> plan.share_shift
+            m.d.comb += start.eq(Mux(owner >> plan.share_shift, 0, Mux(owner[0], -share, share)))
 
-        target = Signal(
-            data.StructLayout({"write": 1, "row": len(self.row), "part": len(part), "last": 1})
-        )
+        layout = {"write": 1, "row": len(self.next_row), "part": len(part), "last": 1}
+        target = Signal(data.StructLayout(layout))
         m.d.comb += [
             target.write.eq(todo.write & ~fetch.taken),
             target.row.eq(Cat(todo.state, group)),
             target.part.eq(part),
             target.last.eq(last_step & last_part & (group == plan.groups - 1)),
         ]
-        target = delayed(m, target, LANE_LATENCY, name="target")[-1]
-        m.d.comb += [
-            self.row.eq(target.row),
+        target = delayed(m, target, Lanes.LATENCY - 1, name="target")[-1]
+        m.d.comb += self.next_row.eq(target.row)
+        m.d.sync += [
             self.parts.eq(target.write << target.part),
-            self.sums.eq(Cat(totals)),
             self.done.eq(target.write & target.last),
         ]
         return m

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hopfab.golden.binary import Schedule
 from hopfab.golden.fixed import largest
+from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Status
 from hopfab.golden.patterns import States
 from hopfab.hdl.axi import WORD, Flat
@@ -56,10 +57,9 @@ def testbench(plan: Plan, name: str, batches: Sequence[tuple[Schedule, Sequence[
     )
 
 
-def companions(core: BinaryCore, name: str) -> dict[str, str]:
+def companions(plan: Plan, network: BinaryNetwork, name: str) -> dict[str, str]:
     """The C header, the load image in two forms, and the FuseSoC core file."""
-    plan = core.plan
-    image = Image.of(plan, core.network.weights, core.network.bias)
+    image = Image.of(plan, network.weights, network.bias)
     facts = {"name": name, "plan": plan, "words": _hex_words(image.words)}
     return {
         f"{name}.h": _render(

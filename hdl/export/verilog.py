@@ -30,7 +30,9 @@ def convert(component: wiring.Component, name: str) -> str:
     text = re.sub(r"\\\$auto\$verilog_backend\S+ ", "started", text)
     text = re.sub(r"\\(\S*[^\w\s]\S*) ", lambda escaped: _plain(escaped[1]), text)
     # In SystemVerilog a declaration's value wakes no `always @*`, which then stays at X.
-    text = re.sub(r"(?m)^(  reg (?:\[\S+\] )?(\S+ ?)) = (.*)$", r"\1;\n  initial \2 = \3", text)
+    text = re.sub(
+        r"(?m)^(  reg (?:signed )?(?:\[\S+\] )?(\S+ ?)) += (.*)$", r"\1;\n  initial \2 = \3", text
+    )
     return _with_ordered_ports(text, component, name)
 
 

@@ -95,7 +95,7 @@ class Design:
         return {
             f"{self.name}.v": self.sources[f"{self.name}.v"].decode(),
             f"{self.name}_tb.v": self.testbench,
-        } | files.companions(self._core(), self.name)
+        } | files.companions(self.plan, self.network, self.name)
 
     def simulator(self, clocks: int, *, on_verilog: bool = False) -> Simulator:
         """The one that was asked for, or else the one that will be done with ``clocks`` first."""

@@ -188,7 +188,7 @@ def _scrambled(session: Session, rng: Rng, effort: int) -> None:
 
 def _learning(session: Session, rng: Rng, effort: int) -> None:
     plan = session.plan
-    count = int(np.clip(effort // (8 * plan.units * plan.column_words), 1, 24))
+    count = int(np.clip(effort // (10 * plan.units * plan.column_words), 1, 24))
     # Patterns that are much alike drive weights into saturation.
     alike = np.repeat(random_states(rng, 1, plan.units), count, axis=0)
     session.learn(corrupt(rng, alike, plan.units // 8))

@@ -157,7 +157,7 @@ class Session:
     def learn(self, patterns: States) -> None:
         self.script.send(driver.packets(patterns, None), learn=True, answered=False)
         self.network = binary.learn(self.network, patterns)
-        self.clocks += len(patterns) * 8 * self.plan.units * self.plan.column_words
+        self.clocks += len(patterns) * 10 * self.plan.units * self.plan.column_words
         self.exercised["patterns learned"] += len(patterns)
 
     def load(self, network: BinaryNetwork, written: Image | None = None) -> None:

@@ -1,0 +1,1 @@
+"""Synthesis, placing and routing, by the YoWASP builds of Yosys and nextpnr."""

@@ -1,0 +1,71 @@
+"""The FPGAs that a core can be fitted to."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Family:
+    """What the parts of one family share.
+
+    Attributes:
+        name: As in ``synth_ecp5`` and ``nextpnr-ecp5``.
+        luts: The LUT4s that each kind of cell takes.
+        ff, ram, dsp: How the names of those cells begin.
+        ram_shapes: Depth and width of each way to use a block RAM.
+        dual_port_width: The widest of those with two read ports, or 0 if none has.
+        shared_cells: Whether a flip-flop takes a LUT's place.
+    """
+
+    name: str
+    luts: dict[str, int]
+    ff: str
+    ram: str
+    dsp: str
+    ram_shapes: tuple[tuple[int, int], ...]
+    dual_port_width: int
+    shared_cells: bool
+
+
+ECP5 = Family(
+    "ecp5",
+    luts={"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6},
+    ff="TRELLIS_FF",
+    ram="DP16KD",
+    dsp="MULT18X18D",
+    ram_shapes=((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
+    dual_port_width=18,
+    shared_cells=False,
+)
+ICE40 = Family(
+    "ice40",
+    luts={"SB_LUT4": 1},
+    ff="SB_DFF",
+    ram="SB_RAM40_4K",
+    dsp="SB_MAC16",
+    ram_shapes=((256, 16), (512, 8), (1024, 4), (2048, 2)),
+    dual_port_width=0,
+    shared_cells=True,
+)
+
+
+@dataclass(frozen=True)
+class Device:
+    """One part: its size, and the options that name it to nextpnr."""
+
+    name: str
+    family: Family
+    luts: int
+    rams: int
+    options: str
+
+
+DEVICES = {
+    device.name: device
+    for device in (
+        Device("up5k", ICE40, 5280, 30, "--up5k --package sg48"),
+        Device("hx8k", ICE40, 7680, 32, "--hx8k --package ct256"),
+        Device("ecp5-25f", ECP5, 24288, 56, "--25k --speed 6 --package CABGA381"),
+        Device("ecp5-45f", ECP5, 43848, 108, "--45k --speed 6 --package CABGA381"),
+        Device("ecp5-85f", ECP5, 83640, 208, "--85k --speed 6 --package CABGA381"),
+    )
+}
