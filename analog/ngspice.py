@@ -15,13 +15,12 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Self, TypeVar
 
+from hopfab.golden.cores import cores
 from hopfab.golden.fixed import Reals
 from hopfab.toolchain import ToolError, library
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-_CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class SimulationError(ToolError):
@@ -77,7 +76,7 @@ class Pool:
 
     def __init__(self, netlist: str, folder: Path | None = None) -> None:
         self._setup = library("ngspice"), netlist, folder
-        self._threads = ThreadPoolExecutor(_CORES)
+        self._threads = ThreadPoolExecutor(cores())
         self._workers: dict[int, Worker] = {}  # by the thread that waits on each
         self._lock = threading.Lock()
         self._closed = False
@@ -101,7 +100,7 @@ class Pool:
         pending: deque[Future[Result | SimulationError]] = deque()
         for job in jobs:
             pending.append(self._threads.submit(self._attempt, task, job))
-            if len(pending) > 8 * _CORES:
+            if len(pending) > 8 * cores():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

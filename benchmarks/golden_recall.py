@@ -19,7 +19,7 @@ import numpy as np
 from neurodynex3.hopfield_network import network as neurodynex
 from threadpoolctl import threadpool_limits
 
-from hopfab.golden.binary import recall
+from hopfab import recall
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import Patterns, States, corrupt, random_states
 from hopfab.golden.rules import store

@@ -4,7 +4,6 @@ A unit takes the sign of its field h = T x + I, and a field of zero leaves it as
 one sweep from unit 0 (``async``), or one update of all units at once (``sync``).
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
@@ -13,6 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.golden.cores import cores
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import largest
 from hopfab.golden.limits import MAX_STEPS
@@ -63,7 +63,7 @@ def recall(
             *operands, packed[rows], free[rows], schedule.update == "sync", schedule.limit, *results
         )
 
-    threads = min(os.cpu_count() or 1, states.size // _THREAD_WORK)
+    threads = min(cores(), states.size // _THREAD_WORK)
     if threads < 2:
         run(slice(None))
     else:

@@ -22,6 +22,11 @@ def width(magnitude: int) -> int:
     return max(int(magnitude).bit_length() + 1, MIN_BITS)
 
 
+def decisive_bias(units: int, bits: int) -> int:
+    """The least bias that outweighs any weights. No network needs a larger one."""
+    return units * largest(bits) + 1
+
+
 def check_bits(bits: int) -> None:
     """Refuses a width of weights that no core has."""
     if not isinstance(bits, int | np.integer) or not MIN_BITS <= bits <= MAX_BITS:
@@ -35,7 +40,7 @@ def quantise(weights: Reals, bias: Reals, bits: int) -> tuple[Integers, Integers
     still does.
     """
     scale = largest(bits) / (np.abs(weights).max() or np.abs(bias).max() or 1.0)
-    decisive = len(weights) * largest(bits) + 1
+    decisive = decisive_bias(len(weights), bits)
     return (
         np.rint(weights * scale).astype(np.int64),
         np.rint(bias * scale).clip(-decisive, decisive).astype(np.int64),

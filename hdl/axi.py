@@ -145,8 +145,9 @@ class LiteBridge(wiring.Component):
                     m.next = "Answer"
 
             with m.State("Access"):
+                m.d.sync += bus.rdata.eq(access.rdata)
                 with m.If(access.ready):
-                    m.d.sync += [access.valid.eq(0), bus.rdata.eq(access.rdata)]
+                    m.d.sync += access.valid.eq(0)
                     m.next = "Answer"
 
             with m.State("Answer"):

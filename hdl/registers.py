@@ -19,7 +19,8 @@ MAGIC = int.from_bytes(b"HOPF", "big")
 class Access(enum.StrEnum):
     STATUS = "read"
     SETTING = "read, write"
-    COUNTER = "read, write; counts, and wraps round"
+    COUNTER = "counter"
+    """It wraps round, and a write sets it."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,20 @@ UNSETTLED = Register(
 )
 
 REGISTERS = (ID, SHAPE, MODE, LIMIT, STEPS, RECALLS, UNSETTLED)
+
+
+def manual_table() -> str:
+    """The table in the manual, as Markdown."""
+    lines = ["| Offset | Register | Access | Bits | Field | Reset | Meaning |", "|---" * 7 + "|"]
+    for register in REGISTERS:
+        head = f"0x{register.offset:02X} | `{register.name}` | {register.access}"
+        for field in register.fields:
+            low = register.layout[field.name].offset
+            bits = f"{low + field.width - 1}:{low}" if field.width > 1 else low
+            reset = "" if register in (ID, SHAPE) else field.reset
+            lines.append(f"| {head} | {bits} | `{field.name}` | {reset} | {field.doc} |")
+            head = "| |"
+    return "\n".join(lines)
 
 
 class RegisterFile(wiring.Component):

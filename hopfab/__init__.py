@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hopfab.building import build as build
     from hopfab.building import spice as spice
     from hopfab.building import verilog as verilog
+    from hopfab.fitting import fit as fit
     from hopfab.golden.errors import InputError as InputError
     from hopfab.golden.network import BinaryNetwork as BinaryNetwork
     from hopfab.golden.network import load as load
@@ -32,6 +33,7 @@ _HOMES = {
     "Scale": "analog.scale",
     "ToolError": "toolchain",
     "build": "building",
+    "fit": "fitting",
     "import_weights": "networks",
     "load": "golden.network",
     "recall": "recalling",

@@ -14,3 +14,9 @@ def data():
     if "HOPFAB_DATA" not in os.environ:
         pytest.skip("HOPFAB_DATA does not name the folder of public data")
     return Path(os.environ["HOPFAB_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def icons():
+    """The folder of the example's patterns."""
+    return Path(__file__).parents[1] / "examples" / "patterns"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hopfab.golden.errors import InputError
-from hopfab.golden.fixed import check_bits
+from hopfab.golden.errors import InputError, check_seed
+from hopfab.golden.fixed import DEFAULT_BITS, check_bits
 from hopfab.golden.network import BinaryNetwork, check_units
 from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules import textbook
@@ -14,7 +14,9 @@ _TEXTBOOK = {"hebb": textbook.hebb, "storkey": textbook.storkey, "projection": t
 RULES = ("trained", *_TEXTBOOK)
 
 
-def store(patterns: Patterns, rule: str = "trained", bits: int = 4, seed: int = 0) -> BinaryNetwork:
+def store(
+    patterns: Patterns, rule: str = "trained", bits: int = DEFAULT_BITS, seed: int = 0
+) -> BinaryNetwork:
     """A network that remembers ``patterns``, with symmetric weights of ``bits`` bits.
 
     ``trained`` makes every pattern a strict fixed point, or raises `InputError`. The other rules
@@ -23,8 +25,7 @@ def store(patterns: Patterns, rule: str = "trained", bits: int = 4, seed: int = 
     if rule not in RULES:
         raise InputError(f"The rule is one of {', '.join(RULES)}, not {rule!r}")
     check_bits(bits)
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise InputError(f"The seed is a whole number from 0 up, not {seed!r}")
+    check_seed(seed)
     if not len(patterns):
         raise InputError("There are no patterns to store")
     if patterns.values.ndim != 2 or not np.isin(patterns.values, (-1, 1)).all():

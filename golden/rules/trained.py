@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from hopfab.golden.errors import InputError, listing
 from hopfab.golden.network import BinaryNetwork
@@ -9,6 +10,7 @@ from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules.descent import descend
 
 _MOST_LOAD = 4  # distinct patterns a unit; twice what any threshold unit holds of random ones
+_THREADED_UNITS = 512
 _AMPLE_BITS = 8  # more hold no more patterns
 
 
@@ -33,7 +35,9 @@ def trained(patterns: Patterns, bits: int, seed: int) -> BinaryNetwork:
 
 def _train(patterns: Patterns, bits: int, seed: int) -> BinaryNetwork:
     distinct = np.unique(patterns.values, axis=0)
-    weights, bias = descend(distinct, bits, np.random.default_rng(seed))
+    # On small products BLAS's threads gain nothing, and on a busy machine they cost severalfold.
+    with threadpool_limits(1 if distinct.shape[1] < _THREADED_UNITS else None):
+        weights, bias = descend(distinct, bits, np.random.default_rng(seed))
     return BinaryNetwork.of(weights, bias, bits=bits, patterns=patterns, rule="trained")
 
 

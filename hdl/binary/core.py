@@ -158,18 +158,19 @@ class BinaryCore(wiring.Component):
                 )
 
         to_registers = address.region == Region.REGISTERS
-        harmless = to_registers & ~access.write
-        granted = Signal()
-        m.d.sync += granted.eq(access.valid & ~access.ready & (harmless | ~busy))
+        waiting = access.valid & ~access.ready
+        for_registers, for_store = Signal(), Signal()
+        m.d.sync += [
+            for_registers.eq(waiting & to_registers & ~(busy & access.write)),
+            for_store.eq(waiting & ~to_registers & ~busy),
+        ]
         m.d.comb += _request(registers.access, access, address.offset)
         m.d.comb += _request(store.access, access, address)
         m.d.comb += [
-            registers.access.valid.eq(granted & to_registers),
-            store.access.valid.eq(granted & ~to_registers),
-            access.ready.eq(
-                granted & Mux(to_registers, registers.access.ready, store.access.ready)
-            ),
-            access.rdata.eq(Mux(to_registers, registers.access.rdata, store.access.rdata)),
+            registers.access.valid.eq(for_registers),
+            store.access.valid.eq(for_store),
+            access.ready.eq(registers.access.ready | for_store & store.access.ready),
+            access.rdata.eq(Mux(for_registers, registers.access.rdata, store.access.rdata)),
         ]
         return access.valid
 

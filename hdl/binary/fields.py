@@ -117,8 +117,9 @@ class Lanes(wiring.Component):
         starts = delayed(m, self.starts, 1, name="starts", reset_less=True)[-1]
         subtract = ~up & (op != Op.KEEP)
 
+        totals = []
         for lane, weight in enumerate(self.weights):
-            # To subtract is to invert and carry. A unit that is loaded at -1 goes without the carry.
+            # To subtract is to invert and carry. A unit loaded at -1 goes without the carry.
             change = Signal(len(weight) + 1, name=f"change_{lane}", reset_less=True)
             carry = Signal(name=f"carry_{lane}", reset_less=True)
             scaled = Mux(op == Op.FLIP, Cat(own[lane], weight), extended(weight, len(change)))
@@ -126,8 +127,10 @@ class Lanes(wiring.Component):
                 change.eq(Mux(op == Op.KEEP, 0, scaled ^ subtract.replicate(len(change)))),
                 carry.eq(subtract & ~(own[lane] & (op == Op.LOAD))),
             ]
-            total = Signal(len(starts[lane]), name=f"sum_{lane}", reset_less=True)
-            added = self.earlier[lane].as_unsigned() + extended(change, len(total)) + carry
-            m.d.sync += total.eq(Mux(applied == Op.CLEAR, starts[lane], added))
-            m.d.comb += self.sums[lane].eq(total)
+            earlier = self.earlier[lane].as_unsigned()
+            totals.append((earlier + extended(change, len(earlier)) + carry)[: len(earlier)])
+
+        sums = Signal.like(self.sums, name="totals", reset_less=True)
+        m.d.sync += sums.eq(Mux(applied == Op.CLEAR, starts.as_value(), Cat(totals)))
+        m.d.comb += self.sums.eq(sums)
         return m

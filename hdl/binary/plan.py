@@ -1,6 +1,6 @@
 """Every size in a binary core, worked out from the worst that it may be loaded with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -8,7 +8,7 @@ from amaranth.lib import data
 from amaranth.utils import ceil_log2
 
 from hopfab.golden.errors import InputError
-from hopfab.golden.fixed import largest, width
+from hopfab.golden.fixed import decisive_bias, largest, width
 from hopfab.golden.network import BinaryNetwork
 from hopfab.hdl.axi import WORD
 
@@ -41,21 +41,25 @@ class Plan:
 
     @classmethod
     def of(cls, network: BinaryNetwork, *, lanes: int | None = None, learn: bool = False) -> Self:
-        """The plan for a network: the fastest, or one that adds ``lanes`` weights a clock.
+        """As `sized` has it for the network, with wider biases if the network needs them."""
+        plan = cls.sized(network.units, network.bits, lanes=lanes, learn=learn)
+        return replace(plan, bias_bits=max(plan.bias_bits, width(np.abs(network.bias).max())))
+
+    @classmethod
+    def sized(cls, units: int, bits: int, *, lanes: int | None = None, learn: bool = False) -> Self:
+        """The fastest plan, or one that adds ``lanes`` weights a clock.
 
         ``lanes`` is rounded up to a power of two that fills a bus word, or to all of the units.
         """
         if lanes is not None and (not isinstance(lanes, int | np.integer) or lanes < 1):
             raise InputError(f"The lanes are a whole number from 1 up, not {lanes!r}")
-        units, per_word = network.units, WORD // _slot(network.bits)
+        per_word = WORD // _slot(bits)
         tables = lanes is None and units <= MOST_UNITS_WITH_TABLES
         words = 1 if tables else 2 ** ceil_log2(-(-int(lanes or units) // per_word))
-        # A bias beyond the sum of all weights decides alone, so no network needs a larger one.
-        bias = max(units * largest(network.bits) + 1, int(np.abs(network.bias).max()))
         return cls(
             units=units,
-            bits=network.bits,
-            bias_bits=width(bias),
+            bits=bits,
+            bias_bits=width(decisive_bias(units, bits)),
             tables=tables,
             lanes=per_word * min(words, -(-units // per_word)),
             learn=learn,

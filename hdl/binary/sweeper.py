@@ -9,7 +9,7 @@ that unit and all later guesses back, and goes on from the last right one.
 import enum
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -18,9 +18,9 @@ from hopfab.golden.outcome import Status
 from hopfab.hdl.arithmetic import delayed, pieces
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.fields import Op, command_layout
+from hopfab.hdl.binary.picker import Picker
 from hopfab.hdl.binary.plan import Plan
 
-_CHAIN = 32  # bits that one carry chain searches
 _GATHERED = 32  # bits that are brought down to one in a tick
 
 
@@ -91,9 +91,9 @@ class Sweeper(wiring.Component):
             Signal(plan.units, name=name, reset_less=True)
             for name in ("unstable", "last_step", "step_before")
         )
-        # Bit i is set while unit i is still to be visited; the top bit, while the sweep goes on.
-        ahead = Signal(plan.units + 1, reset_less=True)
-        # The same for the guesses that have proved right: where to go on from after a wrong one.
+        m.submodules.picker = picker = Picker(units=plan.units)
+        ahead = picker.ahead
+        # The units ahead of the guesses that have proved right: where to go on after a wrong one.
         resume = Signal(plan.units, reset_less=True)
         guess = Signal(Guess)
         moved_on, changed, new_step = Signal(), Signal(), Signal(init=1)
@@ -149,8 +149,7 @@ class Sweeper(wiring.Component):
 
             with m.State("Sweep"):
                 with m.If(moved_on & ahead[-1]):
-                    passed = ahead[1:] & ~ahead[:-1]
-                    issue(Op.FLIP, _edge(ahead), ~(passed & state).any())
+                    issue(Op.FLIP, picker.unit, ~(picker.passed & state).any())
                     m.d.sync += guess.eq(Guess.FLIP)
                 with m.Elif(moved_on):
                     m.d.sync += guess.eq(Guess.END)
@@ -176,10 +175,8 @@ class Sweeper(wiring.Component):
                 pass
 
         sweeping = fsm.ongoing("Sweep")
-        m.d.sync += [
-            ahead.eq(Mux(sweeping, _beyond_first(m, unstable & ahead[:-1] & resume), -1)),
-            moved_on.eq(sweeping & ahead[-1]),
-        ]
+        m.d.comb += [picker.run.eq(sweeping), picker.candidates.eq(unstable & resume)]
+        m.d.sync += moved_on.eq(sweeping & ahead[-1])
         with m.If(new_step):
             m.d.sync += resume.eq(-1)
         with m.Elif(sweeping & (guesses[judged] != Guess.NONE)):
@@ -188,26 +185,3 @@ class Sweeper(wiring.Component):
         with m.If(~(self.synchronous & sweeping)):
             m.d.sync += unstable.eq(~self.held & ~(state ^ self.signs))
         return m
-
-
-def _beyond_first(m: Module, bits: Value) -> Value:
-    """Ones above the lowest set bit, in one bit more than was given; all zeros if none is set."""
-    candidates = Signal(len(bits))
-    m.d.comb += candidates.eq(bits)
-    masks, found = [], Const(0)
-    for block in pieces(candidates, _CHAIN):
-        negated = -block  # the same up to the lowest set bit, and inverted from there on
-        masks.append(Mux(found, -1, block ^ negated)[: len(block)])
-        found |= negated[-1]
-    return Cat(*masks, found)
-
-
-def _edge(mask: Value) -> Value:
-    """The number of the highest zero in a mask of zeros below ones."""
-    bits = []
-    for bit in range((len(mask) - 2).bit_length()):
-        # This bit is set for the upper half of each span of 2 * half positions.
-        half, top = 1 << bit, len(mask) - 1
-        spans = range(half, top, 2 * half)
-        bits.append(Cat(~mask[low] & mask[min(low + half, top)] for low in spans).any())
-    return Cat(bits)

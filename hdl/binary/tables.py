@@ -189,9 +189,10 @@ class Builder(wiring.Component):
         ]
 
         owner = delayed(m, group, FETCH_LATENCY, name="group", reset_less=True)[-1]
-        for start, bias in zip(lanes.starts, fetch.biases, strict=True):
-            share = bias + owner[: plan.share_shift] >> plan.share_shift
-            m.d.comb += start.eq(Mux(owner >> plan.share_shift, 0, Mux(owner[0], -share, share)))
+        shares = [bias + owner[: plan.share_shift] >> plan.share_shift for bias in fetch.biases]
+        with m.If(owner >> plan.share_shift == 0):
+            signed_shares = (extended(Mux(owner[0], -s, s), plan.sum_bits) for s in shares)
+            m.d.comb += lanes.starts.eq(Cat(signed_shares))
 
         layout = {"write": 1, "row": len(self.next_row), "part": len(part), "last": 1}
         target = Signal(data.StructLayout(layout))

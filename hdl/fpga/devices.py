@@ -13,6 +13,8 @@ class Family:
         ff, ram, dsp: How the names of those cells begin.
         ram_shapes: Depth and width of each way to use a block RAM.
         dual_port_width: The widest of those with two read ports, or 0 if none has.
+        enable_width: The bits that one write enable covers, in shapes from ``masked_from`` wide.
+        lut_ram: Whether LUTs can serve as RAM.
         shared_cells: Whether a flip-flop takes a LUT's place.
     """
 
@@ -23,6 +25,9 @@ class Family:
     dsp: str
     ram_shapes: tuple[tuple[int, int], ...]
     dual_port_width: int
+    enable_width: int
+    masked_from: int
+    lut_ram: bool
     shared_cells: bool
 
 
@@ -34,6 +39,9 @@ ECP5 = Family(
     dsp="MULT18X18D",
     ram_shapes=((512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)),
     dual_port_width=18,
+    enable_width=9,
+    masked_from=9,
+    lut_ram=True,
     shared_cells=False,
 )
 ICE40 = Family(
@@ -44,6 +52,9 @@ ICE40 = Family(
     dsp="SB_MAC16",
     ram_shapes=((256, 16), (512, 8), (1024, 4), (2048, 2)),
     dual_port_width=0,
+    enable_width=1,
+    masked_from=16,
+    lut_ram=False,
     shared_cells=True,
 )
 

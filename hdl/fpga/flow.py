@@ -15,9 +15,18 @@ from amaranth.lib.wiring import In, Out
 from hopfab.hdl.axi import core_signature, flat_ports
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.fpga.devices import Device
-from hopfab.toolchain import run
+from hopfab.toolchain import ToolError, run
 
 _AIM_MHZ = 200  # beyond reach, so that nextpnr never stops trying
+_USAGE = r"(\w+): +(\d+)/ *(\d+) +\d+%"
+
+
+class Overfull(ToolError):
+    """The device has too few cells of some kind. ``cells`` is the most needed of any kind."""
+
+    def __init__(self, cells: int) -> None:
+        super().__init__(f"The design needs {cells:,} cells, and does not fit")
+        self.cells = cells
 
 
 @dataclass(frozen=True)
@@ -93,7 +102,14 @@ def route(device: Device, folder: Path, seed: int) -> Timing:
         *("--json", "netlist.json", "--report", "timing.json", "-q", "-l", "nextpnr.log"),
         *("--freq", str(_AIM_MHZ), "--timing-allow-fail", "--seed", str(seed + 1)),
     ]
-    yowasp(f"nextpnr-{device.family.name}", options, folder)
+    try:
+        yowasp(f"nextpnr-{device.family.name}", options, folder)
+    except ToolError as error:
+        log = (folder / "nextpnr.log").read_text()
+        usage = {cell: (int(used), int(of)) for cell, used, of in re.findall(_USAGE, log)}
+        if any(used > of for used, of in usage.values()) or "utilisation limit" in log:
+            raise Overfull(max(used for used, _ in usage.values())) from error
+        raise
     report = json.loads((folder / "timing.json").read_text())
     (clock,) = report["fmax"].values()
     (path,) = (entry["path"] for entry in report["critical_paths"] if entry["from"] == entry["to"])

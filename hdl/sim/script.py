@@ -159,3 +159,11 @@ class Log:
             fault=fault,
             events=events,
         )
+
+    def first_difference(self, other: Self) -> int | None:
+        """The first clock in which two cores did not do the same, if there is one."""
+        shared = min(len(self.events), len(other.events))
+        rows = np.flatnonzero((self.events[:shared] != other.events[:shared]).any(axis=1))
+        if not len(rows):
+            return None  # each log ends with its stop, so neither is the start of the other
+        return min(int(field(log.events[rows[0]], Event, "clock")) for log in (self, other))

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -15,6 +14,7 @@ import numpy as np
 from amaranth.lib import wiring
 from amaranth.sim import Simulator as AmaranthSimulator
 
+from hopfab.golden.cores import cores
 from hopfab.golden.progress import progress
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.sim.bench import Bench
@@ -85,7 +85,7 @@ class Builtin(Simulator):
 class _OnVerilog(Simulator):
     """A program outside Python, which runs Verilog sources and reads the script from a file."""
 
-    threads = os.cpu_count() or 1
+    threads = cores()
 
     def __init__(self, sources: dict[str, bytes], *, top: str, address_width: int) -> None:
         templates = resources.files(__package__) / "templates"

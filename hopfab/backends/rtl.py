@@ -29,7 +29,7 @@ SHARD = 8192
 """The most probes in one run of a simulator. Runs share the cores."""
 
 # Up to these, a simulator is done in about the time that Verilator takes to compile.
-_BUILTIN_UNIT_CLOCKS = 1_500_000
+_BUILTIN_UNIT_CLOCKS = 6_000_000
 _ICARUS_CLOCKS = 100_000
 _TESTBENCH_UNIT_CLOCKS = 600_000
 
@@ -103,7 +103,7 @@ class Design:
         if choice is None and (on_verilog or self.verilog):
             choice = "icarus" if clocks <= _ICARUS_CLOCKS else "verilator"
         elif choice is None:
-            work = clocks * (self.plan.units + 32)
+            work = clocks * (self.plan.units + 96)
             choice = "amaranth" if work <= _BUILTIN_UNIT_CLOCKS else "verilator"
 
         if choice not in self._simulators:

@@ -10,6 +10,7 @@ from hopfab.cli.running import Answer
 from hopfab.golden.errors import listing
 
 if TYPE_CHECKING:
+    from hopfab.fitting import Fit
     from hopfab.golden.network import Network
     from hopfab.golden.outcome import Recall
     from hopfab.golden.patterns import Patterns
@@ -107,3 +108,14 @@ def _check_facts(check: Check) -> dict[str, Any]:
             "probe": probe,
         }
     return facts
+
+
+def of_fit(fit: Fit) -> Answer:
+    lines = [
+        f"{fit.device}: {fit.core}",
+        f"area    {fit.luts:,} LUT4, {fit.ffs:,} flip-flops, {fit.brams} block RAMs"
+        + f", {fit.dsps} multipliers" * bool(fit.dsps),
+        f"clock   {fit.fmax_mhz:.1f} MHz, set by the path from {' to '.join(fit.critical_path)}",
+        f"recall  {fit.recall_us:.3g} µs, {fit.cycles:.1f} cycles",
+    ]
+    return Answer(vars(fit), lines)

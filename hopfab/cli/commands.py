@@ -158,6 +158,8 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 @options.lanes
 @options.learn
 @options.simulator
+@click.option("--cycle-exact", is_flag=True, help="--verilog must also keep the core's timing.")
+@click.option("--junit", type=PATH, help="Write the verdict here as JUnit XML.")
 @click.option("--evidence", type=PATH, default=".", help="Where a mismatch leaves its folder.")
 @options.seed
 @answering
@@ -165,3 +167,15 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
     """Check the core and the circuit against the golden model."""
     return answers.of_verdict(hopfab.verify(hopfab.load(net), on or None, **rest))
+
+
+@main.command()
+@options.network
+@click.option("--device", default="ecp5-85f", help="ecp5-85f, ecp5-45f, ecp5-25f, hx8k or up5k.")
+@options.lanes
+@options.learn
+@options.seed
+@answering
+def fit(net: Path, **rest: Any) -> Answer:
+    """Synthesise, place and route the core; tell its area and speed."""
+    return answers.of_fit(hopfab.fit(hopfab.load(net), **rest))

@@ -14,7 +14,7 @@ from hopfab.analog.scale import Scale
 from hopfab.analog.simulation import run_deck, simulate
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
 from hopfab.analog.waveforms import Waveforms
-from hopfab.golden.errors import InputError, listing
+from hopfab.golden.errors import listing
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import States
 from hopfab.golden.progress import progress
@@ -45,13 +45,11 @@ def check_circuit(
     scale: Scale = Scale(),
     name: str = "hopfield",
     subckt: Path | None = None,
-) -> list[Check]:
+) -> Check:
     """Runs ``probes`` probes through the subcircuit that ships, or ``subckt``, and then its deck.
 
     By default the number of probes falls as the circuit grows.
     """
-    if probes is not None and probes < 1:
-        raise InputError(f"A check needs at least 1 probe, not {probes}")
     crossbar = Crossbar.of(network, scale)
     subcircuit = Subcircuit.read(subckt, name) if subckt else Subcircuit.of(crossbar, name)
     trial = _Trial(network, crossbar, subcircuit, np.random.default_rng(seed))
@@ -69,7 +67,7 @@ def check_circuit(
     comparisons = [finding.comparison for finding in findings.values()]
     exercised = Counter(str(drawn.kinds[row]) for row in findings)
     exercised.update("rerun with finer steps" for finding in findings.values() if finding.rerun)
-    check = Check(
+    return Check(
         on="spice",
         what=f"{subckt.name if subckt else f'{name}.lib'} and its deck in ngspice",
         probes=len(findings),
@@ -80,7 +78,6 @@ def check_circuit(
         max_error=max((comparison.error for comparison in comparisons), default=None),
         exercised=dict(exercised),
     )
-    return [check]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ from hopfab.arguments import DEFAULT_NAME, PathLike, Paths, as_paths, checked_na
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.limits import MAX_ROWS
 from hopfab.golden.network import Network
+from hopfab.verification.junit import junit_xml
 from hopfab.verification.verdict import Check, Verdict
 
 if TYPE_CHECKING:
@@ -35,8 +36,10 @@ def verify(
     learn: bool = False,
     simulator: str | None = None,
     verilog: Paths = (),
+    cycle_exact: bool = False,
     subckt: PathLike | None = None,
     scale: Scale = Scale(),
+    junit: PathLike | None = None,
     evidence: PathLike | None = None,
 ) -> Verdict:
     """Checks hardware against the golden model.
@@ -51,8 +54,11 @@ def verify(
         learn: Whether the core learns.
         simulator: ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
         verilog: An edited or synthesised core, and any files that it needs.
+        cycle_exact: Whether that must also answer in the same clocks as hopfab's own core, with
+            these ``lanes``. A synthesised one should.
         subckt: An edited or extracted subcircuit.
         scale: The circuit's supply, smallest resistor and time constant.
+        junit: Where to write the verdict as JUnit XML.
         evidence: Where a failed check makes a folder for its probe and waveforms. Left out, a
             temporary folder that is kept.
     """
@@ -63,7 +69,10 @@ def verify(
     refuse_unless("rtl", chosen, lanes=lanes, learn=learn, simulator=simulator, verilog=verilog)
     refuse_unless("spice", chosen, subckt=subckt)
     check_draw(probes, seed)
+    if cycle_exact and not verilog:
+        raise InputError("--cycle-exact compares the file given as --verilog with hopfab's core")
     name = name and checked_name(name)
+    outputs.check_replaceable([Path(junit)] if junit else [])
 
     checks = []
     if "rtl" in chosen:
@@ -73,11 +82,14 @@ def verify(
         design = Design(
             network, name=name, lanes=lanes, learn=learn, verilog=files, simulator=simulator
         )
-        checks.append(on_rtl(design, probes, seed))
+        checks.append(on_rtl(design, probes, seed, cycle_exact))
     if "spice" in chosen:
         file = Path(subckt) if subckt else None
         checks.append(on_spice(network, probes, seed, scale, name or DEFAULT_NAME, file))
-    return conclude(checks, Path(evidence) if evidence else None)
+    verdict = conclude(checks, Path(evidence) if evidence else None)
+    if junit:
+        outputs.write({Path(junit): junit_xml(verdict)})
+    return verdict
 
 
 def check_draw(probes: int | None, seed: int) -> None:
@@ -88,11 +100,11 @@ def check_draw(probes: int | None, seed: int) -> None:
         raise InputError(f"A check takes from 1 to {MAX_ROWS:,} probes, not {probes!r}")
 
 
-def on_rtl(design: "Design", probes: int | None, seed: int) -> Check:
+def on_rtl(design: "Design", probes: int | None, seed: int, cycle_exact: bool = False) -> Check:
     from hopfab.verification.digital.check import check_core
 
     _log.info("Checking the core against the golden model")
-    return check_core(design, probes=probes, seed=seed)
+    return check_core(design, probes=probes, seed=seed, cycle_exact=cycle_exact)
 
 
 def on_spice(
@@ -106,10 +118,7 @@ def on_spice(
     from hopfab.verification.circuit import check_circuit
 
     _log.info("Checking the circuit against the golden model")
-    (check,) = check_circuit(
-        network, probes=probes, seed=seed, scale=scale, name=name, subckt=subckt
-    )
-    return check
+    return check_circuit(network, probes=probes, seed=seed, scale=scale, name=name, subckt=subckt)
 
 
 def conclude(checks: Sequence[Check], parent: Path | None) -> Verdict:

@@ -4,16 +4,19 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from hopfab.backends.rtl import SHARD, Design
-from hopfab.hdl.sim.script import Log
+from hopfab.hdl.binary.core import shape_word
+from hopfab.hdl.registers import SHAPE
+from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
 from hopfab.toolchain import program
 from hopfab.verification.digital import evidence, scenes
-from hopfab.verification.digital.session import Session
+from hopfab.verification.digital.session import Difference, Session
 from hopfab.verification.probes import draw
 from hopfab.verification.verdict import Check, Mismatch
 
@@ -21,14 +24,20 @@ _SITUATIONS = "ties", "extreme fields", "cycles", "the limit", "stalls"
 _CLOCKS_A_PROBE = 25  # how much each scene with other networks grows with the number of probes
 _MOST_EFFORT_UNIT_CLOCKS = 2**25
 
+_Run = tuple[Simulator, Session, Log]
 
-def check_core(design: Design, *, probes: int | None = None, seed: int = 0) -> Check:
+
+def check_core(
+    design: Design, *, probes: int | None = None, seed: int = 0, cycle_exact: bool = False
+) -> Check:
     """Runs ``probes`` probes on the core as it powers up, and then loads others into its Verilog.
 
     By default that is every pattern, and as many other probes again, within 48 and 256.
     """
     plan, network, rng = design.plan, design.network, np.random.default_rng(seed)
     count = probes or int(np.clip(2 * len(network.patterns), 48, 256))
+    if design.verilog and not plan.learn:
+        plan = replace(plan, learn=_says_it_learns(design, count))
     sessions = list(scenes.on_power_up(plan, draw(network, count, rng), SHARD, rng))
     sessions.append(scenes.aimed(plan, network, _exercised(sessions), rng))
     effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // plan.units)
@@ -48,6 +57,10 @@ def check_core(design: Design, *, probes: int | None = None, seed: int = 0) -> C
             mismatch = evidence.examine(design, simulator, session, difference)
         if log.fault:
             problems.append(f"In {simulator.name}, {log.fault}")
+
+    if cycle_exact and not mismatches and not problems:
+        own = Design(network, lanes=design.lanes, learn=plan.learn)
+        mismatches, mismatch = _compare_timing(own, runs)
 
     names = {first.name: None, second.name: None}
     exercised = dict.fromkeys(_SITUATIONS, 0) | _exercised([*sessions, *further])
@@ -71,9 +84,31 @@ def _exercised(sessions: list[Session]) -> Counter[str]:
     return sum((session.exercised for session in sessions), Counter())
 
 
-def _run(simulator: Simulator, sessions: list[Session]) -> list[tuple[Simulator, Session, Log]]:
+def _run(simulator: Simulator, sessions: list[Session]) -> list[_Run]:
     logs = simulator.run_all([session.script for session in sessions])
     return [(simulator, *pair) for pair in zip(sessions, logs, strict=True)]
+
+
+def _says_it_learns(design: Design, probes: int) -> bool:
+    """Asks a user's core, so that they need not say how it was built."""
+    script = Script(patience=64)
+    script.read([SHAPE.offset])
+    answers = design.simulator(probes * design.plan.units).run(script).reads
+    return answers.tolist() == [shape_word(replace(design.plan, learn=True))]
+
+
+def _compare_timing(own: Design, runs: list[_Run]) -> tuple[int, Mismatch | None]:
+    """The runs in which anything came in another clock than from ``own``, and the first."""
+    sessions = [session for _, session, _ in runs]
+    reference = own.simulator(sum(session.clocks for session in sessions), on_verilog=True)
+    found = []
+    for (simulator, session, log), (*_, wanted) in zip(
+        runs, _run(reference, sessions), strict=True
+    ):
+        if (clock := log.first_difference(wanted)) is not None:
+            where = f"at clock {clock} it departs from hopfab's own core, of {own.plan}"
+            found.append((simulator, session, Difference("the timing", where)))
+    return len(found), evidence.examine(own, *found[0]) if found else None
 
 
 def _run_testbench(design: Design) -> tuple[int, Mismatch | None]:

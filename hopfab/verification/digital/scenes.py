@@ -22,25 +22,27 @@ Rng = np.random.Generator
 
 # How often the driver holds back, and how often it stalls a result, in sixteenths.
 _PACES = (0, 0), (6, 6), (0, 12), (12, 0)
+# The shorter limit keeps a network that never settles from taking all the time.
+_WAYS = Schedule(), *[Schedule(limit=32)] * 4, *[Schedule(update="sync", limit=32)] * 3
 _MOST_COLUMNS = 32  # of a network that is loaded; the others keep their weights
 
 
 def on_power_up(plan: Plan, drawn: ProbeSet, shard: int, rng: Rng) -> Iterator[Session]:
     """The drawn probes, on the network that the core holds of itself.
 
-    The patterns, and half of the others, run as a user's would. The rest run synchronously, or
-    with units held.
+    The patterns, and half of the others, are swept freely. The rest run synchronously, or with
+    units held.
     """
     for start in range(0, len(drawn), shard):
         session = Session(plan, drawn.network)
         rows = np.arange(start, min(start + shard, len(drawn)))
-        ways = np.where(drawn.kinds[rows] == "stored", 0, rows % 8)
-        for way in range(8):
+        ways = np.where(drawn.kinds[rows] == "stored", 0, rows % len(_WAYS))
+        for way, schedule in enumerate(_WAYS):
             some = rows[ways == way]
             if not len(some):
                 continue
             session.pace(*_PACES[way % len(_PACES)])
-            session.configure(Schedule(update="sync" if way >= 5 else "async"))
+            session.configure(schedule)
             held = rng.random((len(some), plan.units)) < 0.3 if way in (4, 5) else None
             session.recall(drawn.values[some], _describer(drawn, some), held)
         session.check_registers()

@@ -21,8 +21,7 @@ LIBRARY = spice.files(NETWORK)["hopfield.lib"]
 
 
 def check(network=NETWORK, **options):
-    (result,) = check_circuit(network, **{"probes": 12} | options)
-    return result
+    return check_circuit(network, **{"probes": 12} | options)
 
 
 @pytest.fixture
@@ -156,8 +155,6 @@ def test_a_deck_with_another_result_fails(monkeypatch):
 
 def test_bad_input_is_refused(tmp_path):
     (tmp_path / "empty.lib").touch()
-    with pytest.raises(InputError, match="at least 1 probe"):
-        check(probes=0)
     with pytest.raises(InputError, match="No such file"):
         check(subckt=tmp_path / "missing.lib")
     with pytest.raises(InputError, match=r"no `\.subckt hopfield`"):

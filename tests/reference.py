@@ -1,0 +1,50 @@
+"""The slow and obvious versions, written from the equations, and networks to try them on."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from hopfab.golden.network import BinaryNetwork
+
+
+def textbook_recall(weights, bias, probe, update="async", limit=256, held=None):
+    """Gives the state, status, flips and steps."""
+    units = len(probe)
+    history, flips = [[int(value) for value in probe]], 0
+    for step in range(1, limit + 1):
+        state = list(history[-1])
+        for i in range(units):
+            seen = state if update == "async" else history[-1]
+            field = sum(int(weights[i][j]) * seen[j] for j in range(units)) + int(bias[i])
+            if field * state[i] < 0 and not (held is not None and held[i]):
+                state[i], flips = -state[i], flips + 1
+        history.append(state)
+        if state == history[-2]:
+            return state, "settled", flips, step
+        if step >= 2 and state == history[-3]:
+            return state, "cycle", flips, step
+    return state, "limit", flips, limit
+
+
+def random_network(units, bits=4, *, seed=0, symmetric=False, bias=None):
+    """Any weights that the width allows, on the diagonal too."""
+    rng, bound = np.random.default_rng(seed), 2 ** (bits - 1) - 1
+    weights = rng.integers(-bound, bound + 1, size=(units, units))
+    if symmetric:
+        weights = np.triu(weights, 1) + np.triu(weights, 1).T + np.diag(abs(weights.diagonal()))
+    bias = 2 * bound if bias is None else bias
+    return BinaryNetwork.of(weights, rng.integers(-bias, bias + 1, size=units), bits=bits)
+
+
+def networks(most_units, **fixed):
+    return st.builds(
+        random_network,
+        units=st.integers(2, most_units),
+        bits=st.sampled_from([2, 2, 3, 4, 5, 8, 9, 16]),
+        seed=st.integers(0, 2**16),
+        **{"symmetric": st.booleans(), "bias": st.sampled_from([None, None, 0, 2**31 - 1])} | fixed,
+    )
+
+
+def outcome(recall):
+    """What hardware must agree on, in a form that ``==`` compares."""
+    return recall.states.tolist(), recall.status, recall.flips.tolist()
