@@ -19,7 +19,8 @@ from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN, States
-from hopfab.golden.sweeps import ALIGNMENT, settle
+from hopfab.golden.sweeps import settle
+from hopfab.golden.vectors import BLOCK
 
 Update = Literal["async", "sync"]
 
@@ -51,17 +52,15 @@ def recall(
     count = len(probes)
     if probes.shape[1:] != (network.units,):
         raise InputError(f"A probe has {network.units} values, not the shape {probes.shape[1:]}")
-    states = np.array(probes, np.int8, order="C")
-    packed = _pack(states)
-    free = ~_pack(held) if held is not None else packed[:0]
+    states = np.empty(probes.size + BLOCK, np.int8)[: probes.size].reshape(probes.shape)
+    states[:] = probes
+    holds = _pack(np.zeros((0, network.units), np.bool_) if held is None else held)
     codes, flips, steps = np.empty(count, np.uint8), *np.empty((2, count), np.int64)
     operands = _operands(network)
 
     def run(rows: slice) -> None:
         results = states[rows], codes[rows], flips[rows], steps[rows]
-        settle(
-            *operands, packed[rows], free[rows], schedule.update == "sync", schedule.limit, *results
-        )
+        settle(*operands, holds[rows], schedule.update == "sync", int(schedule.limit), *results)
 
     threads = min(cores(), states.size // _THREAD_WORK)
     if threads < 2:
@@ -105,21 +104,20 @@ _prepared: WeakKeyDictionary[BinaryNetwork, tuple[NDArray[Any], ...]] = WeakKeyD
 def _operands(network: BinaryNetwork) -> tuple[NDArray[Any], ...]:
     """Columns, anchors and the anchors' fields, in the narrowest types that cannot overflow."""
     if network not in _prepared:
-        narrow = network.bits <= 8 and network.reach.max() < 2**15
-        weight, field = (np.int8, np.int16) if narrow else (np.int16, np.int64)
-        padding = (0, 0), (0, -network.units % ALIGNMENT)
+        narrow = network.bits < 8 and network.reach.max() < 2**15
+        medium = network.bits < 16 and network.reach.max() < 2**31
+        weight, field = ("i1", "i2") if narrow else ("i2", "i4") if medium else ("i4", "i8")
+        padding = (0, 0), (0, -network.units % BLOCK)
+        columns = np.pad(network.weights.T, padding).astype(weight, order="C")
+        columns *= 2
+        columns[np.diag_indices(network.units)] += 1
         anchors = np.vstack([np.ones(network.units, np.int8), network.patterns[:_MOST_ANCHORS]])
-        _prepared[network] = (
-            np.pad(network.weights.T, padding).astype(weight, order="C"),
-            _pack(anchors),
-            np.pad(network.fields(anchors), padding).astype(field, order="C"),
-        )
+        fields = np.pad(network.fields(anchors) - (anchors < 0), padding).astype(field, order="C")
+        _prepared[network] = columns, _pack(anchors < 0), fields
     return _prepared[network]
 
 
-def _pack(rows: NDArray[Any]) -> NDArray[np.uint64]:
-    """Bit ``i % 64`` of word ``i // 64`` is set where unit ``i`` is positive."""
-    count, units = rows.shape
-    bits = np.zeros((count, -(-units // 64) * 64), np.bool_)
-    np.greater(rows, 0, out=bits[:, :units])
-    return np.packbits(bits, bitorder="little").view("<u8").reshape(count, bits.shape[1] // 64)
+def _pack(rows: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    """Unit ``i`` as bit ``i % 64`` of word ``i // 64``."""
+    padded = np.ascontiguousarray(np.pad(rows, ((0, 0), (0, -rows.shape[1] % BLOCK))))
+    return np.packbits(padded, axis=1, bitorder="little").view("<u8")

@@ -3,55 +3,49 @@
 Fields are kept up to date, one column of weights for each flip, and never summed anew. Even the
 first fields are reached that way, from the nearest *anchor*: a state whose fields are known. The
 choice of anchor changes the time taken and nothing else.
+
+States are packed 64 units a word, with a bit set for -1. What is kept as a unit's field is less
+by one while it is at -1, so a field of zero agrees with either value, and the unit should flip
+just when the sign of that number differs from its own.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 from numpy.typing import NDArray
 
 from hopfab.golden.outcome import Status
-
-ALIGNMENT = 64
-"""Columns are padded to a multiple of this, so that loops over them are whole vectors."""
+from hopfab.golden.vectors import BLOCK, add_scaled, lowest, negatives, ones
 
 Array = NDArray[Any]
 
 _SETTLED, _CYCLE, _LIMIT = int(Status.SETTLED), int(Status.CYCLE), int(Status.LIMIT)
-_ONE = np.uint64(1)
+_NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
 
 
-@intrinsic
-def _popcount(_context: Any, word: Any) -> Any:
-    return types.int64(word), lambda _c, builder, _s, args: builder.ctpop(args[0])
-
-
-@njit(inline="always")
-def _lowest(word: np.uint64) -> int:
-    """The position of the lowest set bit."""
-    return _popcount(~word & (word - _ONE))
-
-
-@njit(inline="always")
-def _nearest(anchors: Array, probes: Array, probe: int) -> int:
-    nearest, least = 0, 64 * anchors.shape[1]
+@njit(forceinline=True)
+def _nearest(anchors: Array, state: Array) -> int:
+    nearest, least = 0, BLOCK * len(state)
     for anchor in range(len(anchors)):
         distance = 0
-        for word in range(anchors.shape[1]):
-            distance += _popcount(anchors[anchor, word] ^ probes[probe, word])
+        for word in range(len(state)):
+            distance += ones(anchors[anchor, word] ^ state[word])
         if distance < least:
             nearest, least = anchor, distance
     return nearest
 
 
-@njit(inline="always")
-def _follow(fields: Array, columns: Array, unit: int, value: int) -> None:
-    """Brings the fields up to date after ``unit`` has flipped to ``value``."""
-    change = 2 * value
-    for i in range(len(fields)):
-        fields[i] += change * columns[unit, i]
+@njit(forceinline=True)
+def _follow(fields: Array, columns: Array, word: int, flipped: np.uint64, now: np.uint64) -> None:
+    """Brings the fields up to date after units of one word have flipped, leaving it as ``now``."""
+    while flipped:
+        bit = lowest(flipped)
+        value = 1 - 2 * np.int64(now >> np.uint64(bit) & _ONE)
+        origin = (BLOCK * word + bit) * len(fields)
+        for start in range(0, len(fields), BLOCK):
+            add_scaled(fields, start, columns, origin + start, value)
+        flipped &= flipped - _ONE
 
 
 @njit(cache=True, nogil=True)
@@ -59,8 +53,7 @@ def settle(
     columns: Array,
     anchors: Array,
     anchor_fields: Array,
-    probes: Array,
-    free: Array,
+    held: Array,
     synchronous: bool,
     limit: int,
     states: Array,
@@ -70,46 +63,47 @@ def settle(
 ) -> None:
     """Runs each row of ``states`` in place, and fills ``codes``, ``flips`` and ``steps``.
 
-    ``anchors``, ``probes`` (the same rows as ``states``) and ``free`` are packed 64 units a word.
-    If ``free`` has no rows, every unit may flip.
+    A row of ``columns`` is the change in every field when one unit flips to +1. ``held`` is packed,
+    and may have no rows. ``states`` is read in whole blocks, so it must have one spare after it.
     """
-    units = len(columns)
+    units, words = len(columns), anchors.shape[1]
+    spare = np.uint64(BLOCK * words - units)
     fields = np.empty_like(anchor_fields[0])
-    flipped = np.empty((2, units), np.int64)  # the units that this step and the last one flipped
+    state, flipped, before = np.empty((3, words), np.uint64)
 
     for row in range(len(states)):
-        anchor = _nearest(anchors, probes, row)
+        for word in range(words):
+            state[word] = negatives(states, row * units + BLOCK * word)
+        state[words - 1] &= _ALL >> spare
+        anchor = _nearest(anchors, state)
         for i in range(len(fields)):
             fields[i] = anchor_fields[anchor, i]
-        for word in range(probes.shape[1]):
-            differing = anchors[anchor, word] ^ probes[row, word]
-            while differing:
-                unit = 64 * word + _lowest(differing)
-                _follow(fields, columns, unit, states[row, unit])
-                differing &= differing - _ONE
+        for word in range(words):
+            _follow(fields, columns, word, anchors[anchor, word] ^ state[word], state[word])
 
-        code, total, step, before = _LIMIT, 0, 0, 0
+        code, total, step = _LIMIT, 0, 0
         while step < limit and code == _LIMIT:
             step += 1
-            now, count = step & 1, 0
-            for unit in range(units):
-                if states[row, unit] * fields[unit] >= 0:
-                    continue
-                if len(free) and not free[row, unit >> 6] >> np.uint64(unit & 63) & _ONE:
-                    continue
-                states[row, unit] = -states[row, unit]
-                flipped[now, count] = unit
-                count += 1
-                if not synchronous:
-                    _follow(fields, columns, unit, states[row, unit])
-            if synchronous:
-                for k in range(count):
-                    _follow(fields, columns, flipped[now, k], states[row, flipped[now, k]])
+            for word in range(words):
+                ahead, now = ~held[row, word] if len(held) else _ALL, state[word]
+                while True:
+                    unstable = (negatives(fields, BLOCK * word) ^ now) & ahead
+                    if not unstable:
+                        break
+                    bit = unstable & (_NONE - unstable)
+                    now, ahead = now ^ bit, ahead & (_NONE - bit - bit)
+                    states[row, BLOCK * word + lowest(bit)] *= -1
+                    if not synchronous:
+                        _follow(fields, columns, word, bit, now)
+                before[word], flipped[word], state[word] = flipped[word], state[word] ^ now, now
 
             # A step returns to where the one before began if it flips the same units back.
-            undone = count == before
-            for k in range(count if undone else 0):
-                undone &= flipped[0, k] == flipped[1, k]
+            count, undone = 0, step > 1
+            for word in range(words):
+                count += ones(flipped[word])
+                undone &= flipped[word] == before[word]
+                if synchronous:
+                    _follow(fields, columns, word, flipped[word], state[word])
             code = _SETTLED if count == 0 else _CYCLE if undone else _LIMIT
-            total, before = total + count, count
+            total += count
         codes[row], flips[row], steps[row] = code, total, step

@@ -1,0 +1,57 @@
+"""Operations on 64 units at once, for Numba. LLVM maps them to whatever vectors the CPU has."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+BLOCK = 64
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    """Of the block from entry ``start`` on, counted through the whole of a contiguous array."""
+    data = context.make_array(kind)(context, builder, array).data
+    block = ir.VectorType(context.get_data_type(kind.dtype), BLOCK)
+    return builder.bitcast(builder.gep(data, [start]), block.as_pointer())
+
+
+@intrinsic
+def negatives(_typing: Any, array: Any, start: Any) -> Any:
+    """A word whose bit ``i`` is set if entry ``start + i`` is negative."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        block = builder.load(_address(context, builder, array, *arguments), align=1)
+        return builder.bitcast(builder.icmp_signed("<", block, block.type(None)), ir.IntType(BLOCK))
+
+    return types.uint64(array, types.intp), generate
+
+
+@intrinsic
+def add_scaled(_typing: Any, sums: Any, start: Any, terms: Any, origin: Any, factor: Any) -> Any:
+    """To the block of ``sums`` at ``start``, adds ``factor`` times ``terms``' at ``origin``."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        target = _address(context, builder, sums, *arguments[:2])
+        block = builder.load(target, align=1)
+        term = builder.load(_address(context, builder, terms, *arguments[2:4]), align=1)
+        first = ir.IntType(32)(0)
+        factors = builder.insert_element(block.type(None), arguments[4], first)
+        factors = builder.shuffle_vector(factors, factors, ir.VectorType(first.type, BLOCK)(None))
+        scaled = builder.mul(builder.sext(term, block.type), factors)
+        builder.store(builder.add(block, scaled), target, align=1)
+
+    return types.void(sums, types.intp, terms, types.intp, sums.dtype), generate
+
+
+@intrinsic
+def ones(_typing: Any, word: Any) -> Any:
+    """How many bits are set."""
+    return types.int64(word), lambda _c, builder, _s, arguments: builder.ctpop(*arguments)
+
+
+@intrinsic
+def lowest(_typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit, of which there must be one."""
+    sure = ir.IntType(1)(1)
+    return types.int64(word), lambda _c, builder, _s, arguments: builder.cttz(*arguments, sure)
