@@ -20,7 +20,7 @@ from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN, States
 from hopfab.golden.sweeps import settle
-from hopfab.golden.vectors import BLOCK
+from hopfab.golden.vectors import BLOCK, aligned
 
 Update = Literal["async", "sync"]
 
@@ -60,7 +60,15 @@ def recall(
 
     def run(rows: slice) -> None:
         results = states[rows], codes[rows], flips[rows], steps[rows]
-        settle(*operands, holds[rows], schedule.update == "sync", int(schedule.limit), *results)
+        scratch = aligned(operands[-1][0])
+        settle(
+            *operands,
+            scratch,
+            holds[rows],
+            schedule.update == "sync",
+            int(schedule.limit),
+            *results,
+        )
 
     threads = min(cores(), states.size // _THREAD_WORK)
     if threads < 2:
@@ -104,11 +112,11 @@ _prepared: WeakKeyDictionary[BinaryNetwork, tuple[NDArray[Any], ...]] = WeakKeyD
 def _operands(network: BinaryNetwork) -> tuple[NDArray[Any], ...]:
     """Columns, anchors and the anchors' fields, in the narrowest types that cannot overflow."""
     if network not in _prepared:
-        narrow = network.bits < 8 and network.reach.max() < 2**15
-        medium = network.bits < 16 and network.reach.max() < 2**31
+        peak, reach = np.abs(network.weights).max(), network.reach.max()
+        narrow, medium = peak < 2**6 and reach < 2**15, peak < 2**14 and reach < 2**31
         weight, field = ("i1", "i2") if narrow else ("i2", "i4") if medium else ("i4", "i8")
         padding = (0, 0), (0, -network.units % BLOCK)
-        columns = np.pad(network.weights.T, padding).astype(weight, order="C")
+        columns = aligned(np.pad(network.weights.T, padding).astype(weight, order="C"))
         columns *= 2
         columns[np.diag_indices(network.units)] += 1
         anchors = np.vstack([np.ones(network.units, np.int8), network.patterns[:_MOST_ANCHORS]])

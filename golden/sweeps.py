@@ -53,6 +53,7 @@ def settle(
     columns: Array,
     anchors: Array,
     anchor_fields: Array,
+    fields: Array,
     held: Array,
     synchronous: bool,
     limit: int,
@@ -63,12 +64,12 @@ def settle(
 ) -> None:
     """Runs each row of ``states`` in place, and fills ``codes``, ``flips`` and ``steps``.
 
-    A row of ``columns`` is the change in every field when one unit flips to +1. ``held`` is packed,
-    and may have no rows. ``states`` is read in whole blocks, so it must have one spare after it.
+    A row of ``columns`` is the change in every field when one unit flips to +1. ``fields`` is
+    scratch. ``held`` is packed, and may have no rows. ``states`` is read in whole blocks, so it
+    must have one spare after it.
     """
     units, words = len(columns), anchors.shape[1]
     spare = np.uint64(BLOCK * words - units)
-    fields = np.empty_like(anchor_fields[0])
     state, flipped, before = np.empty((3, words), np.uint64)
 
     for row in range(len(states)):

@@ -2,11 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 BLOCK = 64
+
+_CACHE_LINE = 64
+
+
+def aligned(values: NDArray[Any]) -> NDArray[Any]:
+    """A copy that starts on a cache line, so that no vector straddles two."""
+    room = np.empty(values.nbytes + _CACHE_LINE, np.uint8)
+    copy = np.ndarray(values.shape, values.dtype, room, -room.ctypes.data % _CACHE_LINE)
+    copy[...] = values
+    return copy
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
