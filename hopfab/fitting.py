@@ -19,7 +19,7 @@ from hopfab.hdl.fpga.estimate import Estimate, estimate
 NOISE = 0.1
 """The share of units that are wrong in the probes that are timed."""
 
-_DOUBT = 1.2  # by how much an estimate of logic may be out
+_ROOM = 1.2  # what is advised leaves this much room for error, and for routing
 _TIMED_UNIT_TICKS = 2**17
 
 _log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ def fit(
     check_seed(seed)
     part, design = DEVICES[device], Design(network, lanes=lanes, learn=learn)
     foreseen = estimate(design.plan, part.family)
-    if replace(foreseen, cells=int(foreseen.cells / _DOUBT)).share(part) > 1:
+    if foreseen.share(part) > 1:
         raise _too_large(design, part, foreseen)
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -129,7 +129,7 @@ def _advice(design: Design, device: Device) -> str:
                 if bits == network.bits:
                     plan = Plan.of(network, lanes=2**power, learn=design.plan.learn)
                 need = estimate(plan, part.family)
-                roomy = replace(need, cells=int(need.cells * _DOUBT)).share(part) <= 1
+                roomy = replace(need, cells=int(need.cells * _ROOM)).share(part) <= 1
                 if roomy and (plan, part) != (design.plan, device):
                     where = f"--device {part.name} " * (part is not device)
                     narrower = f", once it is stored with --bits {bits}" * (bits < network.bits)

@@ -18,6 +18,10 @@ GROUP = 4
 MOST_UNITS_WITH_TABLES = 256
 """Beyond this the tables, at seven times the size of the weights, outgrow most FPGAs."""
 
+MOST_UNITS_IN_ONE_PASS = 512
+LANES_BEYOND = 256
+"""A larger core has this many lanes unless told otherwise, so that it still routes."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
@@ -47,7 +51,7 @@ class Plan:
 
     @classmethod
     def sized(cls, units: int, bits: int, *, lanes: int | None = None, learn: bool = False) -> Self:
-        """The fastest plan, or one that adds ``lanes`` weights a clock.
+        """The fastest plan that suits an FPGA, or one that adds ``lanes`` weights a clock.
 
         ``lanes`` is rounded up to a power of two that fills a bus word, or to all of the units.
         """
@@ -55,7 +59,8 @@ class Plan:
             raise InputError(f"The lanes are a whole number from 1 up, not {lanes!r}")
         per_word = WORD // _slot(bits)
         tables = lanes is None and units <= MOST_UNITS_WITH_TABLES
-        words = 1 if tables else 2 ** ceil_log2(-(-int(lanes or units) // per_word))
+        lanes = int(lanes or (units if units <= MOST_UNITS_IN_ONE_PASS else LANES_BEYOND))
+        words = 1 if tables else 2 ** ceil_log2(-(-lanes // per_word))
         return cls(
             units=units,
             bits=bits,

@@ -12,7 +12,7 @@ _FEW_BITS = 128  # up to which any part keeps a memory in flip-flops
 
 @dataclass(frozen=True)
 class Estimate:
-    """Block RAMs, counted as Yosys maps them; and logic cells, to within about a fifth."""
+    """Block RAMs, counted as Yosys maps them; and logic cells, to within about a tenth."""
 
     cells: int
     brams: int
@@ -51,8 +51,8 @@ def estimate(plan: Plan, family: Family) -> Estimate:
             luts, ffs = luts + depth * width * 2 // 3, ffs + depth * width
         else:
             brams += _blocks(family, depth, width, written, ports)
-    # Where the two share cells, a flip-flop that follows no LUT of its own takes one all the same.
-    return Estimate(max(luts, ffs) + min(luts, ffs) * 2 // 3 * family.shared_cells, brams)
+    # Where the two share cells, a flip-flop that follows no LUT of its own takes a whole one.
+    return Estimate(luts + ffs * 5 // 6 * family.shared_cells, brams)
 
 
 def _blocks(family: Family, depth: int, width: int, written: int, ports: int) -> int:
