@@ -1,5 +1,6 @@
 """Finds the files that a source names, and gives each to the reader of its format."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 from numpy.typing import ArrayLike
 
 from hopfab.golden.archive import is_network
-from hopfab.golden.errors import InputError
+from hopfab.golden.errors import InputError, listing
 from hopfab.golden.limits import MAX_FILE_BYTES
 from hopfab.golden.patterns import Patterns
 from hopfab.readers.arrays import read_npy
@@ -21,7 +22,8 @@ Source: TypeAlias = str | os.PathLike[str] | Sequence[Any] | Patterns | ArrayLik
 
 _TEXT_SUFFIXES = {".csv", ".dat", ".tab", ".tsv", ".txt"}
 _STRAY = re.compile(
-    r"\..*|~\$.*|.*~|.*\.md|thumbs\.db|desktop\.ini|icon\r|__macosx|(readme|licen[cs]e)(\.txt)?",
+    r"\..*|~\$.*|.*~|.*\.md|thumbs\.db|desktop\.ini|icon\r|__macosx|(readme|licen[cs]e)(\.txt)?"
+    r"|report\.html",
     re.IGNORECASE,
 )
 
@@ -38,17 +40,28 @@ def paths_in(source: Source) -> list[Path]:
 
 
 def files_in(path: Path) -> Iterator[Path]:
-    """A folder's files in name order, but for those that systems and editors leave; or a file."""
+    """A file; or a folder's in name order, but for what systems, editors and hopfab leave there."""
     try:
         if not path.is_dir():
             yield path
             return
-        files = sorted(file for file in path.iterdir() if not _STRAY.fullmatch(file.name))
+        entries = sorted(entry for entry in path.iterdir() if not _STRAY.fullmatch(entry.name))
+        folders = [entry.name for entry in entries if entry.is_dir()]
+        files = [entry for entry in entries if not (entry.is_dir() or _is_saved(entry))]
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     if not files:
-        raise InputError(f"{path}: the folder holds no images, tables or .npy arrays")
+        hint = f"; name the folders in it that do: {listing(folders)}" * bool(folders)
+        raise InputError(f"{path}: the folder holds no images, tables or .npy arrays{hint}")
+    if folders:
+        logging.getLogger(__name__).warning(
+            "%s: the folders in it are not read: %s", path, listing(folders)
+        )
     yield from files
+
+
+def _is_saved(path: Path) -> bool:
+    return path.suffix.lower() == ".npz" and is_network(path)
 
 
 def read_file(path: Path, *, binary: bool, units: int | None = None) -> Sheet:

@@ -79,6 +79,15 @@ def test_a_folder_is_its_files_in_name_order_without_the_strays(tmp_path):
     assert patterns.shape == (1, 2)
 
 
+def test_a_folder_is_read_again_after_a_build_into_it(tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("1,0")
+    (tmp_path / "report.html").write_text("<!doctype html>")
+    NETWORK.save(tmp_path / "network.npz")
+    NETWORK.save(tmp_path / "out" / "network.npz")
+    assert read_patterns(tmp_path).names == ("a",)
+    assert "the folders in it are not read: out" in caplog.text
+
+
 def test_pictures_of_one_area_but_different_shapes_are_refused(tmp_path):
     for name, text in {"a.txt": "10", "b.pbm": "P1 2 1 1 0", "c.pbm": "P1 1 2 1 0"}.items():
         (tmp_path / name).write_text(text)
@@ -96,7 +105,7 @@ def test_files_that_hold_no_patterns_are_refused(tmp_path):
         huge.truncate(MAX_FILE_BYTES + 1)
     for name, message in {
         "network.npz": "a saved network",
-        "outer": "inner: a folder",
+        "outer": "name the folders in it that do: inner",
         "outer/inner": "holds no images",
         "pickled.npy": "pickled",
         "cut.npy": "cut off",
