@@ -48,10 +48,14 @@ def check_circuit(
 ) -> Check:
     """Runs ``probes`` probes through the subcircuit that ships, or ``subckt``, and then its deck.
 
-    By default the number of probes falls as the circuit grows.
+    By default the number of probes falls as the circuit grows, and the scale is the one that the
+    header of ``subckt`` states.
     """
+    edited = Subcircuit.read(subckt, name) if subckt else None
+    if edited and scale == Scale():
+        scale = edited.stated_scale() or scale
     crossbar = Crossbar.of(network, scale)
-    subcircuit = Subcircuit.read(subckt, name) if subckt else Subcircuit.of(crossbar, name)
+    subcircuit = edited or Subcircuit.of(crossbar, name)
     trial = _Trial(network, crossbar, subcircuit, np.random.default_rng(seed))
     drawn = _draw(network, probes, trial.rng)
 

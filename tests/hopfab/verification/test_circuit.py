@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hopfab.analog import crossbar, deck, tuning
+from hopfab.analog.scale import Scale
 from hopfab.backends import spice
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork
@@ -81,6 +82,13 @@ def test_a_harmless_edit_passes_with_its_own_name_and_includes(edited, tmp_path)
     assert edited(r"^\.ends", ".include parts.inc\n.ends").passed
 
 
+def test_a_file_is_checked_at_the_scale_that_it_states_unless_one_is_given(tmp_path):
+    path = tmp_path / "scaled.lib"
+    path.write_text(spice.files(PAIR, scale=Scale(3.3, 500, 1e-9))["hopfield.lib"])
+    assert check(PAIR, subckt=path).passed
+    assert check(PAIR, subckt=path, scale=Scale(3.3, 500, 2e-9)).mismatches
+
+
 def test_a_wrong_capacitor_is_named_and_can_be_replayed(edited, tmp_path):
     result = edited(r"^(C5 cap5 0) (\S+)", lambda card: f"{card[1]} {1.2 * float(card[2])}")
     assert not result.passed
@@ -153,7 +161,11 @@ def test_a_deck_with_another_result_fails(monkeypatch):
     assert check().first.name == "hopfield.cir"
 
 
-def test_bad_input_is_refused(tmp_path):
+def test_bad_input_is_refused(edited, tmp_path):
+    with pytest.raises(InputError, match=r"edit\.lib, the line `\* Scale:`.*'1u'"):
+        edited("--tau 1e-06", "--tau 1u")
+    with pytest.raises(InputError, match="ngspice's own"):
+        check(name="GND")
     (tmp_path / "empty.lib").touch()
     with pytest.raises(InputError, match="No such file"):
         check(subckt=tmp_path / "missing.lib")
