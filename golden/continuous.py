@@ -15,6 +15,7 @@ from hopfab.golden.fixed import Reals
 ACCURACY = 1e-9
 
 _MOST_STEPS = 10_000_000
+_NEWTON_STEPS = 40
 
 
 @dataclass(frozen=True)
@@ -25,23 +26,28 @@ class Transfer:
         output: g(z).
         slope: g'(z).
         area: The integral of g's inverse from 0 to g(z).
+        inverse: The z of an output.
     """
 
     output: Callable[[Reals], Reals]
     slope: Callable[[Reals], Reals]
     area: Callable[[Reals], Reals]
+    inverse: Callable[[Reals], Reals]
 
 
 TANH = Transfer(
     output=np.tanh,
     slope=lambda z: 1 - np.tanh(z) ** 2,
     area=lambda z: z * np.tanh(z) - np.logaddexp(z, -z) + np.log(2),
+    inverse=np.arctanh,
 )
 ATAN = Transfer(
     output=lambda z: 2 / np.pi * np.arctan(np.pi / 2 * z),
     slope=lambda z: 1 / (1 + (np.pi / 2 * z) ** 2),
     area=lambda z: 2 / np.pi**2 * np.log1p((np.pi / 2 * z) ** 2),
+    inverse=lambda v: 2 / np.pi * np.tan(np.pi / 2 * v),
 )
+TRANSFERS = {"atan": ATAN, "tanh": TANH}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -68,6 +74,10 @@ class ContinuousModel:
         """v."""
         return self.transfer.output(self.gain * potentials)
 
+    def potentials(self, outputs: Reals) -> Reals:
+        """The u that gives v."""
+        return self.transfer.inverse(outputs) / self.gain
+
     def rates(self, potentials: Reals) -> Reals:
         """du/dt."""
         fields = self.outputs(potentials) @ self.weights.T + self.bias
@@ -93,6 +103,18 @@ class ContinuousModel:
         if (diagonal + np.abs(jacobian).sum(axis=1) - np.abs(diagonal) < 0).all():
             return True
         return bool(np.linalg.eigvals(jacobian).real.max() < 0)
+
+    def equilibrium_near(self, potentials: Reals) -> Reals | None:
+        """The one that Newton's method finds from here, stable or not, if it finds one."""
+        for _ in range(_NEWTON_STEPS):
+            rates = self.rates(potentials)
+            if np.abs(rates).max() <= ACCURACY * (1 + np.abs(potentials).max()):
+                return potentials
+            try:
+                potentials = potentials - np.linalg.solve(self.jacobian(potentials), rates)
+            except np.linalg.LinAlgError:
+                break
+        return None
 
     def trajectory(self, start: ArrayLike, times: Reals, accuracy: float = ACCURACY) -> Reals:
         """The potentials at each of the rising ``times``, one row each, from ``start`` at 0.

@@ -3,13 +3,13 @@
 import enum
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import Network
-from hopfab.golden.patterns import States
 
 
 class Status(enum.IntEnum):
@@ -18,7 +18,7 @@ class Status(enum.IntEnum):
     SETTLED = 0
     """A step changed nothing; for a circuit, its voltages came to rest."""
     CYCLE = 1
-    """A step ended as the step two before did."""
+    """A step ended as the step two before did; for graded units, they oscillate."""
     LIMIT = 2
     """Neither, in the steps or the time allowed."""
 
@@ -32,7 +32,7 @@ class Recall:
 
     Attributes:
         network: What was run.
-        states: Where each probe ended.
+        states: Where each probe ended: in ±1, or the outputs of graded units.
         codes: How it ended, as values of `Status`.
         flips: How often a unit changed. A circuit has no such count.
         steps: Sweeps or synchronous updates, the last included. A circuit has none.
@@ -40,7 +40,7 @@ class Recall:
     """
 
     network: Network
-    states: States
+    states: NDArray[Any]
     codes: NDArray[np.uint8]
     flips: Integers | None = None
     steps: Integers | None = None

@@ -1,6 +1,7 @@
 """Rows of unit values, with their names: patterns to store, or probes to recall from."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +18,13 @@ class Patterns:
     """States as they were read.
 
     Attributes:
-        values: One row each, in ±1. A probe may also hold ``UNKNOWN``.
+        values: One row each, in ±1, where a probe may also hold ``UNKNOWN``. Or for graded units,
+            reals, where a probe may also hold NaN.
         names: One for each row, or none at all if the rows have only their numbers.
         shape: Height and width, if each row is a picture.
     """
 
-    values: States
+    values: NDArray[Any]
     names: tuple[str, ...] = ()
     shape: tuple[int, int] | None = None
 

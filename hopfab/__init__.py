@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hopfab.fitting import fit as fit
     from hopfab.golden.errors import InputError as InputError
     from hopfab.golden.network import BinaryNetwork as BinaryNetwork
+    from hopfab.golden.network import GradedNetwork as GradedNetwork
     from hopfab.golden.network import load as load
     from hopfab.hdl.binary.core import BinaryCore as BinaryCore
     from hopfab.networks import import_weights as import_weights
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "BinaryCore": "hdl.binary.core",
     "BinaryNetwork": "golden.network",
+    "GradedNetwork": "golden.network",
     "InputError": "golden.errors",
     "Scale": "analog.scale",
     "ToolError": "toolchain",

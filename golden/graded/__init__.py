@@ -1,0 +1,1 @@
+"""Networks of graded units: their dynamics, their equilibria and their fixed-point form."""

@@ -1,0 +1,30 @@
+"""The networks that back ends run, and their saved file."""
+
+import os
+from pathlib import Path
+from typing import TypeAlias
+
+from hopfab.golden import archive
+from hopfab.golden.errors import InputError
+from hopfab.golden.network.base import check_shapes, check_units
+from hopfab.golden.network.binary import BinaryNetwork
+from hopfab.golden.network.graded import GradedNetwork
+
+__all__ = ["BinaryNetwork", "GradedNetwork", "Network", "check_shapes", "check_units", "load"]
+
+Network: TypeAlias = BinaryNetwork | GradedNetwork
+
+_KINDS: dict[str, type[Network]] = {"binary": BinaryNetwork, "graded": GradedNetwork}
+
+
+def load(path: str | os.PathLike[str]) -> Network:
+    """Opens a saved network."""
+    arrays, meta = archive.read(Path(path))
+    if meta["kind"] not in _KINDS:
+        raise InputError(f"{path}: this hopfab knows no network of kind {meta['kind']!r}")
+    try:
+        return _KINDS[meta["kind"]].from_saved(meta | arrays)
+    except KeyError as error:
+        raise InputError(f"{path}: the network is damaged: {error} is missing") from error
+    except (ValueError, TypeError, IndexError) as error:
+        raise InputError(f"{path}: the network is damaged: {error}") from error

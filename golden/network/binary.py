@@ -1,0 +1,107 @@
+"""A network of threshold units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hopfab.golden.fixed import Integers, check_bits, largest
+from hopfab.golden.limits import MAX_BIAS
+from hopfab.golden.network.base import (
+    Array,
+    BaseNetwork,
+    check_each,
+    check_shapes,
+    described,
+    frozen,
+)
+from hopfab.golden.patterns import Patterns, States
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BinaryNetwork(BaseNetwork):
+    """Threshold units with states ±1. Its weights and bias are the integers that hardware holds.
+
+    Attributes:
+        bits: The width of a weight; weights lie within ±(2^(bits-1) - 1).
+    """
+
+    kind: ClassVar[str] = "binary"
+
+    bits: int
+
+    @classmethod
+    def of(
+        cls,
+        weights: ArrayLike,
+        bias: ArrayLike | None = None,
+        *,
+        bits: int,
+        patterns: Patterns | None = None,
+        rule: str = "imported",
+    ) -> Self:
+        """A network with exactly these whole numbers."""
+        check_bits(bits)
+        weights = np.asarray(weights)
+        bias = np.zeros(weights.shape[:1]) if bias is None else np.asarray(bias)
+        check_shapes(weights, bias)
+        _check_whole(weights, largest(bits), f"At {bits} bits the weights")
+        _check_whole(bias, MAX_BIAS, "The biases")
+        if patterns is not None:
+            check_each(patterns.values, np.isin(patterns.values, (-1, 1)), "Patterns must be ±1")
+        return cls(
+            weights=frozen(weights, np.int16),
+            bias=frozen(bias, np.int64),
+            bits=int(bits),
+            rule=rule,
+            **described(patterns, len(weights), np.int8),
+        )
+
+    def reweighted(self, weights: ArrayLike, bias: ArrayLike) -> Self:
+        """This network with other numbers, of the same width, and all else as it is."""
+        return self.of(weights, bias, bits=self.bits, patterns=self.stored, rule=self.rule)
+
+    def __str__(self) -> str:
+        return f"{self.units} units, {self.bits}-bit weights, {self.rule}"
+
+    @cached_property
+    def reach(self) -> Integers:
+        """For each unit, the largest magnitude that its field can have."""
+        return np.abs(self.weights).sum(axis=1, dtype=np.int64) + np.abs(self.bias)
+
+    def fields(self, states: ArrayLike) -> Integers:
+        """h = T x + I, for one state or for rows of them."""
+        # BLAS has no integer product, and doubles are exact far beyond any field.
+        return (np.asarray(states, np.float64) @ self.weights.T).astype(np.int64) + self.bias
+
+    def energy(self, states: ArrayLike) -> NDArray[np.float64]:
+        """E = -½ xᵀTx - Iᵀx, for one state or for rows of them."""
+        return -0.5 * np.sum(np.asarray(states) * (self.fields(states) + self.bias), axis=-1)
+
+    @cached_property
+    def margins(self) -> Integers:
+        """For each pattern, the least by which a unit's field agrees with it.
+
+        Above zero the pattern is a strict fixed point. At zero it is held by a tie.
+        """
+        return (self.patterns * self.fields(self.patterns)).min(axis=1)
+
+    @property
+    def lost(self) -> tuple[str, ...]:
+        """The names of the patterns that are not fixed points."""
+        return tuple(self.names[row] for row in np.flatnonzero(self.margins < 0))
+
+    def matches(self, states: States) -> list[str | None]:
+        """For each state, the name of the first pattern that it equals, if any does."""
+        named = zip(self.patterns[::-1], self.names[::-1], strict=True)
+        names = {pattern.tobytes(): name for pattern, name in named}
+        return [names.get(state.tobytes()) for state in np.asarray(states, np.int8)]
+
+
+def _check_whole(values: Array, bound: int, what: str) -> None:
+    good = (values >= -bound) & (values <= bound)
+    if values.dtype.kind == "f":
+        good &= values == np.rint(values)
+    check_each(values, good, f"{what} must be whole numbers within ±{bound}")

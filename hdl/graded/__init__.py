@@ -1,0 +1,1 @@
+"""The graded array: Euler steps in fixed point, on multipliers and block RAM."""
