@@ -5,10 +5,12 @@ C du/dt = T v - u/R + I,    v = g(λu)
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hopfab.golden.fixed import Reals
 
@@ -16,6 +18,7 @@ ACCURACY = 1e-9
 
 _MOST_STEPS = 10_000_000
 _NEWTON_STEPS = 40
+_NEWTON_DONE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -89,32 +92,64 @@ class ContinuousModel:
         stored = self.transfer.area(self.gain * potentials) / (self.gain * self.resistance)
         return np.sum(stored - outputs * (outputs @ self.weights.T / 2 + self.bias), axis=-1)
 
+    def slopes(self, potentials: Reals) -> Reals:
+        """dv/du."""
+        return self.gain * self.transfer.slope(self.gain * potentials)
+
     def jacobian(self, potentials: Reals) -> Reals:
-        """The derivative of `rates` at one point."""
-        slopes = self.gain * self.transfer.slope(self.gain * potentials)
-        coupling = self.weights * slopes - np.eye(len(slopes)) / self.resistance
-        return coupling / np.reshape(self.capacitance, (-1, 1))
+        """The derivative of `rates`."""
+        coupling = self.weights * self.slopes(potentials)[..., None, :]
+        np.einsum("...ii->...i", coupling)[...] -= 1 / self.resistance
+        coupling /= np.reshape(self.capacitance, (-1, 1))
+        return coupling
+
+    @cached_property
+    def symmetric(self) -> bool:
+        """Whether T is, to rounding error. The energy then never rises."""
+        return is_symmetric(self.weights)
+
+    def holding(self, held: NDArray[np.bool_], potentials: Reals) -> Self:
+        """The equations of the other units, while those ``held`` stay at their ``potentials``."""
+        free = ~held
+        return replace(
+            self,
+            weights=self.weights[np.ix_(free, free)],
+            bias=(self.bias + self.weights @ (held * self.outputs(potentials)))[free],
+            resistance=np.broadcast_to(self.resistance, free.shape)[free],
+            capacitance=np.broadcast_to(self.capacitance, free.shape)[free],
+        )
 
     def is_stable(self, potentials: Reals) -> bool:
-        """Whether small disturbances die away at this equilibrium."""
-        jacobian = self.jacobian(potentials)
-        diagonal = jacobian.diagonal()
-        # Gershgorin's discs decide it at once where the amplifiers are saturated.
-        if (diagonal + np.abs(jacobian).sum(axis=1) - np.abs(diagonal) < 0).all():
-            return True
-        return bool(np.linalg.eigvals(jacobian).real.max() < 0)
+        """Whether small disturbances die away at this one equilibrium."""
+        # Scaled so, the Jacobian keeps its stability, and is symmetric if T is.
+        roots = np.sqrt(self.slopes(potentials))
+        scaled = roots[:, None] * self.weights * roots - np.eye(len(roots)) / self.resistance
+        try:
+            np.linalg.cholesky(-scaled - scaled.T)
+        except np.linalg.LinAlgError:
+            if self.symmetric:
+                return False
+            return bool(np.linalg.eigvals(self.jacobian(potentials)).real.max() < 0)
+        return True
 
     def equilibrium_near(self, potentials: Reals) -> Reals | None:
-        """The one that Newton's method finds from here, stable or not, if it finds one."""
+        """The one that Newton's method finds from this one point, stable or not, if it does."""
         for _ in range(_NEWTON_STEPS):
-            rates = self.rates(potentials)
-            if np.abs(rates).max() <= ACCURACY * (1 + np.abs(potentials).max()):
+            if not (rates := self.rates(potentials)).any():
                 return potentials
             try:
-                potentials = potentials - np.linalg.solve(self.jacobian(potentials), rates)
+                step = np.linalg.solve(self.jacobian(potentials), rates)
             except np.linalg.LinAlgError:
                 break
+            potentials = potentials - step
+            # Each step squares the error, so what is left is far below this.
+            if self.distance(step, potentials) <= _NEWTON_DONE:
+                return potentials
         return None
+
+    def distance(self, change: Reals, potentials: Reals) -> Reals:
+        """The largest ``change`` of a unit, relative to its u or, near zero, to 1/λ."""
+        return (np.abs(change) / (np.abs(potentials) + 1 / self.gain)).max(axis=-1)
 
     def trajectory(self, start: ArrayLike, times: Reals, accuracy: float = ACCURACY) -> Reals:
         """The potentials at each of the rising ``times``, one row each, from ``start`` at 0.
@@ -134,3 +169,8 @@ class ContinuousModel:
                 atol=accuracy / self.gain,
                 mxstep=_MOST_STEPS,
             )[1:]
+
+
+def is_symmetric(matrix: Reals) -> bool:
+    """Whether it is, to rounding error."""
+    return bool(np.abs(matrix - matrix.T).max() <= 1e-12 * np.abs(matrix).max())
