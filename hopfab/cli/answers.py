@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_DRAWN = 8  # probes whose pictures are printed
 _WIDEST_DRAWN = 36
+_SETTINGS = {"binary": ["bits"], "graded": ["unit", "gain", "level"]}
 
 
 def together(*answers: Answer) -> Answer:
@@ -34,14 +35,15 @@ def of_network(network: Network) -> Answer:
     count = len(network.patterns)
     facts = {
         "units": network.units,
-        "bits": network.bits,
+        "kind": network.kind,
+        **{name: getattr(network, name) for name in _SETTINGS[network.kind]},
         "rule": network.rule,
         "patterns": count,
         "held": count - len(network.lost),
         "lost": network.lost,
     }
-    line = f"{network.units} units, {network.bits}-bit weights, {network.rule}"
-    return Answer(facts, [line + f": {facts['held']} of {count} patterns held" * bool(count)])
+    held = f": {facts['held']} of {count} patterns held" * bool(count)
+    return Answer(facts, [f"{network}{held}"])
 
 
 def of_recall(recall: Recall, probes: Patterns) -> Answer:

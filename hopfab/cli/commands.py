@@ -11,6 +11,8 @@ from hopfab.cli.options import FILE, PATH, given
 from hopfab.cli.running import Answer, answering
 from hopfab.golden.errors import InputError
 
+_LEARNING = "rule", "bits", "gain", "alpha", "level"
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="hopfab")
@@ -27,6 +29,9 @@ def main() -> None:
 @options.to_folder
 @options.rule
 @options.bits
+@options.gain
+@options.alpha
+@options.level
 @options.name
 @options.lanes
 @options.learn
@@ -34,20 +39,20 @@ def main() -> None:
 @options.seed
 @answering
 @options.scale
-def build(
-    patterns: tuple[Path, ...], output: Path, rule: str | None, bits: int | None, **rest: Any
-) -> Answer:
+def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
     """From patterns to verified Verilog and SPICE, with a report.
 
     PATTERNS are images, tables or folders of them; or one saved network.
     """
     from hopfab.golden.archive import is_network
 
-    learning = given(rule=rule, bits=bits)
+    learning = given(**{name: rest.pop(name) for name in _LEARNING})
     if len(patterns) > 1 or not (patterns[0].suffix.lower() == ".npz" or is_network(patterns[0])):
         network = hopfab.store(patterns, seed=rest["seed"], **learning)
     elif learning:
-        raise InputError(f"{patterns[0]} is a saved network, so it takes no --rule or --bits")
+        raise InputError(
+            f"{patterns[0]} is a saved network, so it takes no --{next(iter(learning))}"
+        )
     else:
         network = hopfab.load(patterns[0])
     built = hopfab.build(network, output, **rest)
@@ -61,6 +66,9 @@ def build(
 @options.to_network
 @options.rule
 @options.bits
+@options.gain
+@options.alpha
+@options.level
 @options.seed
 @answering
 def store(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
@@ -81,14 +89,16 @@ def store(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
 @options.to_network
 @click.option("--bias", type=PATH, help="One value for each unit.")
 @click.option("--patterns", type=PATH, help="The states that it is meant to hold.")
-@click.option("--unit", type=click.Choice(["threshold"]), default="threshold", expose_value=False)
+@click.option("--unit", type=click.Choice(["threshold", "atan", "tanh"]), default="threshold")
 @options.bits
+@options.gain
+@options.level
 @answering
 def import_(weights: Path, output: Path, **rest: Any) -> Answer:
     """Make a network of your own weights.
 
-    In the table WEIGHTS, row i feeds unit i. Whole numbers are kept as they are; others are scaled
-    and rounded to --bits.
+    In the table WEIGHTS, row i feeds unit i. For threshold units, whole numbers are kept as they
+    are, and others are scaled and rounded to --bits. Graded units take any, with R = C = 1.
     """
     network = hopfab.import_weights(weights, **rest)
     network.save(output)

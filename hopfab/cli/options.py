@@ -25,9 +25,20 @@ to_network = click.option(
 seed = click.option("--seed", default=0, help="Fixes all that is left to chance.")
 name = click.option("--name", default=DEFAULT_NAME, help="Of the module, the subcircuit and files.")
 rule = click.option(
-    "--rule", metavar="RULE", help="trained (the default), hebb, storkey or projection."
+    "--rule",
+    metavar="RULE",
+    help="trained (the default), hebb, storkey, projection, or michel for graded units.",
 )
 bits = click.option("--bits", type=int, help="The width of a weight, from 2 to 16.  [default: 4]")
+gain = click.option("--gain", type=float, help="Of graded units, λ in v = g(λu).  [default: 1.4]")
+alpha = click.option(
+    "--alpha",
+    type=float,
+    help="For michel, how hard a state is pulled back to the vectors' span.  [default: as needed]",
+)
+level = click.option(
+    "--level", type=float, help="Of graded units, the output that stands for +1 or a dark pixel."
+)
 probes = click.option("--probes", type=int, metavar="K", help="How many probes each check draws.")
 lanes = click.option(
     "--lanes",

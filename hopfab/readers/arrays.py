@@ -27,7 +27,7 @@ def read_npy(path: Path) -> Sheet:
     return read_array(str(path), np.array(mapped))
 
 
-def read_array(origin: str, given: Any) -> Sheet:
+def read_array(origin: str, given: Any, *, nan_is_gap: bool = False) -> Sheet:
     """One row, rows, or a stack of pictures. None and masked entries are gaps."""
     if isinstance(given, np.ma.MaskedArray):
         given = np.where(np.ma.getmaskarray(given), np.array(None), given.data)
@@ -42,8 +42,11 @@ def read_array(origin: str, given: Any) -> Sheet:
         array = _spelled(origin, array)
     elif array.dtype.kind not in "biuf":
         raise InputError(f"{origin}: holds {array.dtype}, where real numbers are needed")
-    elif array.dtype.kind == "f" and not np.isfinite(array).all():
-        index = np.argwhere(~np.isfinite(array))[0].tolist()
+    elif (
+        array.dtype.kind == "f"
+        and (bad := np.isinf(array) if nan_is_gap else ~np.isfinite(array)).any()
+    ):
+        index = np.argwhere(bad)[0].tolist()
         raise InputError(f"{origin}, index {index}: {array[*index]} is not a finite number")
     return Sheet(origin, array.reshape(rows, -1), shape=shape)
 

@@ -125,7 +125,8 @@ def _has_numbered_header(body: _Body, binary: bool, units: int | None) -> bool:
     if not binary:
         # Any numbers may be weights, so it takes fractions below, in a square or in one row.
         return top[0] == 0 and len(below) in (1, len(top)) and bool((below % 1).any())
-    return top[-1] > 2 or (top[0] == 0 and top[-1] == 2 and bool((below == -1).any()))
+    unlike_bits = (below == -1) | (below % 1 > 0)
+    return top[-1] > 2 or (top[0] == 0 and top[-1] == 2 and bool(unlike_bits.any()))
 
 
 def _announces_names(header: list[str], body: _Body) -> bool:
