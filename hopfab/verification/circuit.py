@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
@@ -23,6 +24,8 @@ from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
 
 _MOST_UNDECIDED = 0.05  # of the noisy probes
+_SECOND_SAMPLE = 4  # times the other probes of the first
+_LEAST_SECOND = 40
 _MOST_STORED = 128
 _MOST_FAILED_RUNS = 4
 _RANDOM_SHARE = 0.1  # random probes take several times as long as noisy ones
@@ -60,6 +63,11 @@ def check_circuit(
     drawn = _draw(network, probes, trial.rng)
 
     findings, problems = trial.run(drawn)
+    # Two of twenty is no measure of a share near 5%, so a default sample that is over it grows.
+    if probes is None and not problems and _too_many_undecided(drawn, findings):
+        first, drawn = len(drawn), _with_more_noisy(drawn, trial.rng)
+        more, problems = trial.run(drawn, first)
+        findings |= more
     mismatches = [finding.mismatch for finding in findings.values() if finding.mismatch]
     if not problems:
         problems += _shortfalls(drawn, findings)
@@ -103,13 +111,13 @@ class _Trial:
     subcircuit: Subcircuit
     rng: np.random.Generator
 
-    def run(self, drawn: ProbeSet) -> tuple[dict[int, _Finding], list[str]]:
-        """The findings by their probe's row, and the reasons why other probes have none."""
+    def run(self, drawn: ProbeSet, first: int = 0) -> tuple[dict[int, _Finding], list[str]]:
+        """The findings by row, from row ``first``, and the reasons why other probes have none."""
         findings: dict[int, _Finding] = {}
         failures: list[str] = []
         faulty = False
-        with simulate(self.crossbar, self.subcircuit, drawn.values) as runs:
-            for row, run in enumerate(progress(runs, "ngspice", len(drawn))):
+        with simulate(self.crossbar, self.subcircuit, drawn.values[first:]) as runs:
+            for row, run in enumerate(progress(runs, "ngspice", len(drawn) - first), first):
                 name, probe = drawn.describe(row), drawn.values[row]
                 if isinstance(run, SimulationError):
                     failures.append(f"{name}: {run}")
@@ -173,12 +181,7 @@ def _draw(network: BinaryNetwork, count: int | None, rng: np.random.Generator) -
     """``count`` probes; or else the patterns, and as many others as the circuit's size allows."""
     if count is not None:
         return draw(network, count, rng, random_share=_RANDOM_SHARE)
-    # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
-    # pattern to start near, and perhaps for ever if the weights are not symmetric.
-    budget = 80e6 if len(network.patterns) else 10e6
-    most = 100 if np.array_equal(network.weights, network.weights.T) else 8
-    others = int(np.clip(budget / network.units**3, 4, most))
-    stored = min(len(network.patterns), _MOST_STORED)
+    stored, others = min(len(network.patterns), _MOST_STORED), _affordable(network)
     ample = draw(network, stored + max(stored, others), rng, random_share=_RANDOM_SHARE)
     rows = np.append(np.arange(stored), np.linspace(stored, len(ample) - 1, others).astype(int))
     return replace(
@@ -186,14 +189,55 @@ def _draw(network: BinaryNetwork, count: int | None, rng: np.random.Generator) -
     )
 
 
+def _affordable(network: BinaryNetwork) -> int:
+    """How many probes, beside the patterns, are run by default."""
+    # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
+    # pattern to start near, and perhaps for ever if the weights are not symmetric.
+    budget = 80e6 if len(network.patterns) else 10e6
+    most = 100 if np.array_equal(network.weights, network.weights.T) else 8
+    return int(np.clip(budget / network.units**3, 4, most))
+
+
+def _with_more_noisy(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
+    """These probes, and then the second sample: noisy copies of the patterns that are held."""
+    network, count = drawn.network, max(_SECOND_SAMPLE * _affordable(drawn.network), _LEAST_SECOND)
+    stored, held = len(network.patterns), np.count_nonzero(network.margins >= 0)
+    ample = draw(network, 2 * stored * (1 + -(-count // held)), rng, random_share=0)
+    rows = np.flatnonzero(_of_held(ample, "noisy"))[:count]
+    return ProbeSet(
+        network,
+        np.vstack([drawn.values, ample.values[rows]]),
+        np.append(drawn.kinds, ample.kinds[rows]),
+        np.append(drawn.sources, ample.sources[rows]),
+    )
+
+
+def _of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
+    """Probes of one kind. No circuit is asked for a pattern that the network itself has lost."""
+    held = np.flatnonzero(drawn.network.margins >= 0)
+    return np.isin(drawn.sources, held) & (drawn.kinds == kind)
+
+
+def _too_many_undecided(drawn: ProbeSet, findings: dict[int, _Finding]) -> str | None:
+    """What to say if over the allowed share of the noisy probes is undecided."""
+    noisy = np.flatnonzero(_of_held(drawn, "noisy")).tolist()
+    doubtful = sum(findings[row].comparison.undecided for row in noisy)
+    if doubtful <= _MOST_UNDECIDED * len(noisy):
+        return None
+    few = len(noisy) < _LEAST_SECOND
+    return (
+        f"{doubtful} of {len(noisy)} noisy probes lie within the tolerance of a basin's edge, "
+        f"which is over {_MOST_UNDECIDED:.0%}; "
+        + "more --probes would tell whether that is chance, and " * few
+        + "fewer patterns would widen the basins"
+    )
+
+
 def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
     """What fails a check although every run agrees with the model."""
-    network = drawn.network
     undecided = np.array([finding.comparison.undecided for finding in findings.values()])
     held = np.array([finding.held for finding in findings.values()])
-    # No circuit is asked for a pattern that the network itself has lost.
-    wanted = np.isin(drawn.sources, np.flatnonzero(network.margins >= 0))
-    stored, noisy = wanted & (drawn.kinds == "stored"), wanted & (drawn.kinds == "noisy")
+    stored = _of_held(drawn, "stored")
 
     problems = []
     for rows, sentence in (
@@ -201,13 +245,10 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
         (stored & undecided, "Patterns lie within the tolerance of their basin's edge"),
     ):
         if rows.any():
-            names = [network.names[source] for source in drawn.sources[rows]]
+            names = [drawn.network.names[source] for source in drawn.sources[rows]]
             problems.append(f"{sentence}: {listing(names)}")
-    if (doubtful := np.sum(noisy & undecided)) > _MOST_UNDECIDED * noisy.sum():
-        problems.append(
-            f"{doubtful} of {noisy.sum()} noisy probes lie within the tolerance of a basin's "
-            f"edge, which is over {_MOST_UNDECIDED:.0%}; fewer patterns would widen the basins"
-        )
+    if too_many := _too_many_undecided(drawn, findings):
+        problems.append(too_many)
     elif undecided.all():
         problems.append(
             "Every probe is undecided: this network's course changes within the tolerance, as "

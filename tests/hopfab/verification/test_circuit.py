@@ -146,6 +146,21 @@ def test_probes_on_a_basins_edge_are_undecided(monkeypatch):
     assert "over 5%" in result.problems[0]
 
 
+def test_a_share_of_undecided_probes_is_not_judged_on_a_small_default_sample():
+    states = np.random.default_rng(1600).choice([-1, 1], (6, 16)).astype(np.int8)
+    network = store(Patterns(states), "hebb")
+    assert "2 of 23 noisy probes" in check(network, probes=106).problems[0]
+    result = check(network, probes=None)
+    assert result.passed
+    assert result.probes == 106 + 400
+
+
+def test_a_share_that_is_truly_too_large_fails_on_the_second_sample_too(monkeypatch):
+    monkeypatch.setattr(tuning, "_STAGGER", 0.001)
+    result = check(PAIR, probes=None)
+    assert re.match(r"\d+ of 4\d\d noisy probes", result.problems[0])
+
+
 def test_a_pattern_on_its_basins_edge_fails(monkeypatch):
     monkeypatch.setattr(crossbar, "probe_levels", lambda model: np.full(2, 1e-3))
     assert "Patterns lie within the tolerance" in check(PAIR).problems[0]
