@@ -1,6 +1,7 @@
 """Pictures, in whatever format Pillow opens. Ink is +1, and background is -1."""
 
 import io
+import re
 import warnings
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from hopfab.golden.fixed import Reals
 from hopfab.readers.sheet import Sheet, check_size
 
 _GRAIN = 1 / 8  # of the range from black to white; less than this among many tones is only noise
+_RAW_BITMAP = re.compile(rb"P4(?:(?:\s|#[^\n]*+)++\d+){2}\s")
 
 
 def read_image(path: Path, content: bytes) -> Sheet | None:
@@ -28,7 +30,7 @@ def read_image(path: Path, content: bytes) -> Sheet | None:
             for count, frame in enumerate(frames, 1):
                 size = f"{path} ({frame.width}×{frame.height} pixels)"
                 check_size(size, count, frame.width * frame.height)
-                inks.append(_ink(ImageOps.exif_transpose(frame) or frame))
+                inks.append(ink_of(frame))
     except UnidentifiedImageError as error:
         if path.suffix.lower() not in Image.registered_extensions():
             return None
@@ -38,15 +40,26 @@ def read_image(path: Path, content: bytes) -> Sheet | None:
     except Exception as error:  # Pillow's decoders raise nearly every kind
         raise InputError(f"{path}: the image is damaged or cut off ({error})") from error
 
+    if len(inks) == 1 and (end := _second_bitmap(content, inks[0].shape)):
+        raise InputError(f"{path}: another image starts at byte {end}; save each in its own file")
     if len({ink.shape for ink in inks}) > 1:
         raise InputError(f"{path}: its frames differ in size; save the one that is meant alone")
     height, width = inks[0].shape
     return Sheet(str(path), np.reshape(inks, (len(inks), -1)), shape=(height, width))
 
 
-def _ink(image: Image.Image) -> NDArray[np.bool_]:
+def _second_bitmap(content: bytes, shape: tuple[int, ...]) -> int | None:
+    """Where a raw PBM file goes on to a further image, which Pillow would leave unread."""
+    if header := _RAW_BITMAP.match(content):
+        end = header.end() + shape[0] * -(-shape[1] // 8)
+        if _RAW_BITMAP.match(content[end:].lstrip()):
+            return end
+    return None
+
+
+def ink_of(image: Image.Image) -> NDArray[np.bool_]:
     """The darker of the picture's tones. What is transparent is never ink."""
-    light, opacity = _tones(image)
+    light, opacity = _tones(ImageOps.exif_transpose(image) or image)
     opaque = opacity > opacity.max() / 2
     if not opaque.any():
         return opaque

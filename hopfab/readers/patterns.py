@@ -1,42 +1,73 @@
-"""Patterns and probes: rows of ±1, from any source."""
+"""Patterns and probes, from any source: rows of ±1, or of graded units' outputs."""
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import Network
+from hopfab.golden.network import GradedNetwork, Network
 from hopfab.golden.patterns import UNKNOWN, Patterns, States
 from hopfab.readers.arrays import read_array
+from hopfab.readers.outputs import are_bits, as_outputs
 from hopfab.readers.sheet import Sheet, check_size
 from hopfab.readers.sources import Source, files_in, paths_in, read_file
 
 
 def read_patterns(source: Source) -> Patterns:
     """Memories to store: all of one size, with every value given."""
-    return _read(source, "The patterns", None)
+    return _read(source, "The patterns", None, lambda sheet: _signs(sheet, gaps=False))
+
+
+def read_outputs(source: Source, level: float | None) -> tuple[Patterns, bool]:
+    """Memories for graded units, and whether any were bits, which are scaled to ±``level``."""
+    scaled = []
+
+    def meaning(sheet: Sheet) -> NDArray[Any]:
+        scaled.append(are_bits(sheet))
+        return _outputs(sheet, level, gaps=False)
+
+    return _read(source, "The patterns", None, meaning), any(scaled)
 
 
 def read_probes(source: Source, network: Network) -> Patterns:
-    """Probes that fit ``network``. An empty cell, ``?`` or None becomes ``UNKNOWN``."""
-    return _read(source, "The probes", network)
+    """Probes that fit ``network``.
+
+    An empty cell, ``?`` or None becomes ``UNKNOWN``, or NaN if the units are graded.
+    """
+    if isinstance(network, GradedNetwork):
+        level = network.level
+        return _read(source, "The probes", network, lambda sheet: _outputs(sheet, level, gaps=True))
+    return _read(source, "The probes", network, lambda sheet: _signs(sheet, gaps=True))
 
 
-def _read(source: Source, what: str, network: Network | None) -> Patterns:
+def read_held(source: Source, network: Network) -> NDArray[np.bool_]:
+    """Rows with a 1 for each unit of ``network`` that is to keep its value."""
+    rows = _read(source, "The held units", network, lambda sheet: _signs(sheet, gaps=True))
+    return rows.values > 0
+
+
+def _read(
+    source: Source, what: str, network: Network | None, meaning: Callable[[Sheet], NDArray[Any]]
+) -> Patterns:
+    source = list(source) if isinstance(source, Iterator) else source
     files = [file for path in paths_in(source) for file in files_in(path)]
     if not files:
-        sheet = _states(_given(source, what), network)
+        sheet = _given(source, what)
+        sheet = _fitted(replace(sheet, values=meaning(sheet)), network)
         return Patterns(sheet.values, _distinct(sheet.names), sheet.shape)
 
     sheets: list[Sheet] = []
     model, rows = None, 0  # the first picture, or else the first sheet
     units = network.units if network else None
     for file in files:
-        sheet = _states(read_file(file, binary=True, units=units), network)
+        sheet = read_file(file, binary=True, units=units)
+        sheet = _fitted(replace(sheet, values=meaning(sheet)), network)
         if model and not _alike(sheet, model.values.shape[1], model.shape):
             raise InputError(
                 f"{file} has {sheet.size}, but {model.origin} has {model.size}; "
@@ -52,14 +83,25 @@ def _read(source: Source, what: str, network: Network | None) -> Patterns:
 
 def _given(source: Source, what: str) -> Sheet:
     if not isinstance(source, Patterns):
-        return read_array(what, source)
-    sheet = read_array(what, source.values)
+        return read_array(what, _inked(source))
+    real = np.asarray(source.values).dtype.kind == "f"
+    sheet = read_array(what, source.values, nan_is_gap=real)
     if len(source.names) not in (0, len(sheet.values)):
         raise InputError(f"{what}: {len(sheet.values)} rows cannot have {len(source.names)} names")
     values = sheet.values
-    if np.count_nonzero(values) < values.size:
+    if not real and np.count_nonzero(values) < values.size:
         values = np.where(values == UNKNOWN, np.float32("nan"), values)
     return Sheet(what, values, source.names, source.shape)
+
+
+def _inked(source: Source) -> Source:
+    """Pillow's images as their files are read. As plain arrays, they would have white for +1."""
+    items = source if isinstance(source, list | tuple) else [source]
+    if not (items and all(hasattr(item, "getbands") for item in items)):
+        return source
+    from hopfab.readers.images import ink_of  # Pillow is slow to import
+
+    return [ink_of(cast(Any, item)) for item in items]
 
 
 def _alike(sheet: Sheet, units: int, shape: tuple[int, int] | None) -> bool:
@@ -67,9 +109,8 @@ def _alike(sheet: Sheet, units: int, shape: tuple[int, int] | None) -> bool:
     return sheet.shape == shape if both_pictures else sheet.values.shape[1] == units
 
 
-def _states(sheet: Sheet, network: Network | None) -> Sheet:
-    """The sheet in ±1, if it holds patterns; or if there is a ``network``, probes for that."""
-    sheet = replace(sheet, values=_signs(sheet, gaps=network is not None))
+def _fitted(sheet: Sheet, network: Network | None) -> Sheet:
+    """The sheet, if its size suits patterns; or if there is a ``network``, probes for that."""
     if network is None:
         if sheet.values.shape[1] < 2:
             raise InputError(
@@ -85,6 +126,13 @@ def _states(sheet: Sheet, network: Network | None) -> Sheet:
             f"but the network has {network.units:,} units{picture}"
         )
     return sheet
+
+
+def _outputs(sheet: Sheet, level: float | None, *, gaps: bool) -> NDArray[np.float64]:
+    if level is None or not are_bits(sheet):
+        return as_outputs(sheet, gaps=gaps)
+    signs = _signs(sheet, gaps=gaps)
+    return np.where(signs == UNKNOWN, np.nan, level * signs)
 
 
 def _signs(sheet: Sheet, *, gaps: bool) -> States:

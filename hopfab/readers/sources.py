@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,7 +17,7 @@ from hopfab.readers.arrays import read_npy
 from hopfab.readers.sheet import Sheet
 from hopfab.readers.tables import read_table
 
-Source: TypeAlias = str | os.PathLike[str] | Sequence[Any] | Patterns | ArrayLike
+Source: TypeAlias = str | os.PathLike[str] | Iterable[Any] | Patterns | ArrayLike
 """A path, several paths, or the values themselves."""
 
 _TEXT_SUFFIXES = {".csv", ".dat", ".tab", ".tsv", ".txt"}

@@ -83,3 +83,18 @@ def test_the_letters(data):
     assert "".join(letters.names) == "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
     assert letters.shape == (13, 8)
     assert (letters.values.mean(axis=1) < 0).all()
+
+
+def test_images_and_paths_from_python_are_read_as_the_files_are(tmp_path):
+    (tmp_path / "a.pbm").write_text("P1 3 2 1 0 0 1 1 0")
+    with Image.open(tmp_path / "a.pbm") as image:
+        for source in (image, [image.convert("RGB")], tmp_path.glob("*.pbm")):
+            patterns = read_patterns(source)
+            assert patterns.values.tolist() == [[1, -1, -1, 1, 1, -1]]
+            assert patterns.shape == (2, 3)
+
+
+def test_a_second_image_in_a_raw_bitmap_is_not_dropped(tmp_path):
+    (tmp_path / "two.pbm").write_bytes(b"P4\n# first\n9 1\n\xf0\x00P4 9 1\n\x0f\x80")
+    with pytest.raises(InputError, match="another image starts at byte 17"):
+        read_patterns(tmp_path / "two.pbm")
