@@ -201,7 +201,7 @@ def _affordable(network: BinaryNetwork) -> int:
 def _with_more_noisy(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
     """These probes, and then the second sample: noisy copies of the patterns that are held."""
     network, count = drawn.network, max(_SECOND_SAMPLE * _affordable(drawn.network), _LEAST_SECOND)
-    stored, held = len(network.patterns), np.count_nonzero(network.margins >= 0)
+    stored, held = len(network.patterns), int(np.sum(network.margins >= 0))
     ample = draw(network, 2 * stored * (1 + -(-count // held)), rng, random_share=0)
     rows = np.flatnonzero(_of_held(ample, "noisy"))[:count]
     return ProbeSet(
