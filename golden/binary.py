@@ -5,8 +5,7 @@ one sweep from unit 0 (``async``), or one update of all units at once (``sync``)
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,31 +14,15 @@ from numpy.typing import NDArray
 from hopfab.golden.cores import cores
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import largest
-from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN, States
+from hopfab.golden.schedule import Schedule
 from hopfab.golden.sweeps import settle
 from hopfab.golden.vectors import BLOCK, aligned
 
-Update = Literal["async", "sync"]
-
 _THREAD_WORK = 2**18  # units times probes, below which a thread costs more than it saves
 _MOST_ANCHORS = 512
-
-
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    """The order in which units are updated, and the most steps that a recall may take."""
-
-    update: Update = "async"
-    limit: int = 256
-
-    def __post_init__(self) -> None:
-        if self.update not in get_args(Update):
-            raise InputError(f"The update is 'async' or 'sync', not {self.update!r}")
-        if not isinstance(self.limit, int | np.integer) or not 1 <= self.limit <= MAX_STEPS:
-            raise InputError(f"The limit is from 1 to {MAX_STEPS} steps, not {self.limit!r}")
 
 
 def recall(

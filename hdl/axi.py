@@ -23,8 +23,8 @@ Flags = data.StructLayout({"hold": 1, "learn": 1})
 ProbeBeat = data.StructLayout({"data": WORD, "last": 1, "user": Flags})
 ResultBeat = data.StructLayout({"data": WORD, "last": 1})
 
-Trailer = data.StructLayout({"flips": 30, "status": 2})
-"""A result's last beat."""
+Trailer = data.StructLayout({"count": 30, "status": 2})
+"""A result's last beat. It counts the flips of threshold units, or the steps of graded ones."""
 
 SHORT = 3
 """The status of a probe that ``tlast`` cut short. The others are those of the golden model."""
@@ -33,6 +33,12 @@ SHORT = 3
 class Response(enum.IntEnum):
     OKAY = 0
     SLVERR = 2
+
+
+def field(words: NDArray[Any], layout: data.StructLayout, name: str) -> NDArray[np.int64]:
+    """One field of a struct, from rows of words, lowest first."""
+    word, offset = divmod(layout[name].offset, WORD)
+    return words[..., word].astype(np.int64) >> offset & 2 ** layout[name].width - 1
 
 
 def lite_signature(address_width: int) -> wiring.Signature:

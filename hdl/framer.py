@@ -9,37 +9,66 @@ from amaranth.lib.wiring import In, Out
 from hopfab.hdl.axi import SHORT, WORD, Flags, ProbeBeat, ResultBeat, Trailer
 
 
-class Framer(wiring.Component):
-    """Takes a probe in, waits for the core, and sends the state and a trailer out.
-
-    Beats are counted, so ``tlast`` may be left low, or close a packet of many probes. A probe that
-    it cuts short is answered by a trailer alone, and the next beat starts a new probe. No output
-    depends on an input of either stream in the same clock.
+def frame_signature(words: int) -> wiring.Signature:
+    """A probe and its result, as the framer offers them to an array.
 
     Members
     -------
-    probes : In(stream of ProbeBeat)
-    results : Out(stream of ResultBeat)
-    open : In(1)
-        A new probe may start.
     index : Out(range(words))
         The word that is being received or sent.
-    idle, in_state, in_mask : Out(1)
-        The next beat is: a probe's first, of its state, of its mask. The core may keep whatever is
-        on ``probes`` meanwhile, since the beat itself is the last thing that it will keep.
+    next_index : Out(range(words))
+        The one that is to be sent in the next clock.
+    in_state : Out(1)
+    beat : Out(32)
+        The next beat is that word of a state. The array may keep whatever is on ``beat`` meanwhile,
+        since the beat itself is the last thing that it will keep.
     arrived : Out(range(words + 1))
         How many words of the state may be used. The last waits for the mask, if there is one.
     recalling : Out(1)
         From the clock after a probe's first beat until its result's last.
     learning : Out(1)
         A pattern to learn has arrived whole.
-    busy : Out(1)
-        From the clock after a first beat until the work is over.
     recalled, learned : In(1)
         The work is over.
     word : In(32)
-        Word ``index`` of the state.
+        Word ``index`` of the result.
     trailer : In(Trailer)
+    """
+    return wiring.Signature(
+        {
+            "index": Out(range(max(words, 2))),
+            "next_index": Out(range(max(words, 2))),
+            "in_state": Out(1),
+            "beat": Out(WORD),
+            "arrived": Out(range(words + 1)),
+            "recalling": Out(1),
+            "learning": Out(1),
+            "recalled": In(1),
+            "learned": In(1),
+            "word": In(WORD),
+            "trailer": In(Trailer),
+        }
+    )
+
+
+class Framer(wiring.Component):
+    """Takes a probe in, waits for the array, and sends the state and a trailer out.
+
+    Beats are counted, so ``tlast`` may be left low, or close a packet of many probes. A probe that
+    it cuts short is answered by a trailer alone, and the next beat starts a new probe. No output
+    on a stream depends on an input of either in the same clock.
+
+    Members
+    -------
+    probes : In(stream of ProbeBeat)
+    results : Out(stream of ResultBeat)
+    frame : Out(frame)
+    open : In(1)
+        A new probe may start.
+    idle, in_mask : Out(1)
+        The next beat is a probe's first; or word ``index`` of its mask.
+    busy : Out(1)
+        From the clock after a first beat until the work is over.
     """
 
     def __init__(self, *, words: int, mask_words: int, learn: bool) -> None:
@@ -48,25 +77,18 @@ class Framer(wiring.Component):
             {
                 "probes": In(stream.Signature(ProbeBeat)),
                 "results": Out(stream.Signature(ResultBeat)),
+                "frame": Out(frame_signature(words)),
                 "open": In(1),
-                "index": Out(range(max(words, 2))),
                 "idle": Out(1),
-                "in_state": Out(1),
                 "in_mask": Out(1),
-                "arrived": Out(range(words + 1)),
-                "recalling": Out(1),
-                "learning": Out(1),
                 "busy": Out(1),
-                "recalled": In(1),
-                "learned": In(1),
-                "word": In(WORD),
-                "trailer": In(Trailer),
             }
         )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        probes, results, index = self.probes, self.results, self.index
+        probes, results, frame, index = self.probes, self.results, self.frame, self.frame.index
+        m.d.comb += frame.beat.eq(probes.p.data)
         kept = Signal(Flags)
         flags = Signal(Flags)
         with m.If(~self.idle):
@@ -80,11 +102,11 @@ class Framer(wiring.Component):
             m.d.sync += index.eq(Mux(final, 0, index + 1))
 
         def cut_short() -> None:
-            m.d.sync += [index.eq(0), self.recalling.eq(0)]
+            m.d.sync += [index.eq(0), frame.recalling.eq(0)]
             m.next = "Short"
 
         def complete() -> None:
-            m.d.sync += self.arrived.eq(self._words)
+            m.d.sync += frame.arrived.eq(self._words)
             m.next = "Recall"
             with m.If(flags.learn):
                 m.next = "Learn"
@@ -99,22 +121,22 @@ class Framer(wiring.Component):
             with m.Elif(final):
                 m.next = "Mask"
             with m.Else():
-                m.d.sync += self.arrived.eq(index + 1)
+                m.d.sync += frame.arrived.eq(index + 1)
                 m.next = "State"
 
         def finish() -> None:
-            m.d.sync += [self.arrived.eq(0), self.recalling.eq(0)]
+            m.d.sync += [frame.arrived.eq(0), frame.recalling.eq(0)]
             m.next = "Idle"
 
         with m.FSM():
             with m.State("Idle"):
-                m.d.comb += [probes.ready.eq(self.open), self.idle.eq(1), self.in_state.eq(1)]
+                m.d.comb += [probes.ready.eq(self.open), self.idle.eq(1), frame.in_state.eq(1)]
                 with m.If(probes.valid & probes.ready):
-                    m.d.sync += [kept.eq(flags), self.recalling.eq(~flags.learn)]
+                    m.d.sync += [kept.eq(flags), frame.recalling.eq(~flags.learn)]
                     take_state_word()
 
             with m.State("State"):
-                m.d.comb += [probes.ready.eq(1), self.busy.eq(1), self.in_state.eq(1)]
+                m.d.comb += [probes.ready.eq(1), self.busy.eq(1), frame.in_state.eq(1)]
                 with m.If(probes.valid):
                     take_state_word()
 
@@ -128,24 +150,25 @@ class Framer(wiring.Component):
                         cut_short()
 
             with m.State("Learn"):
-                m.d.comb += [self.busy.eq(1), self.learning.eq(1)]
-                with m.If(self.learned):
+                m.d.comb += [self.busy.eq(1), frame.learning.eq(1)]
+                with m.If(frame.learned):
                     finish()
 
             with m.State("Recall"):
                 m.d.comb += self.busy.eq(1)
-                with m.If(self.recalled):
+                with m.If(frame.recalled):
                     m.next = "Send"
 
             with m.State("Send"):
-                m.d.comb += [results.valid.eq(1), results.p.data.eq(self.word)]
+                m.d.comb += [results.valid.eq(1), results.p.data.eq(frame.word)]
+                m.d.comb += frame.next_index.eq(index + results.ready)
                 with m.If(results.ready):
                     advance(final := index == self._words - 1)
                     with m.If(final):
                         m.next = "Trailer"
 
             for state, trailer in (
-                ("Trailer", self.trailer),
+                ("Trailer", frame.trailer),
                 ("Short", Trailer.const({"status": SHORT})),
             ):
                 with m.State(state):

@@ -9,8 +9,8 @@ from amaranth import Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
-from hopfab.golden.binary import Schedule
 from hopfab.golden.limits import MAX_STEPS
+from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD, access_signature
 
 MAGIC = int.from_bytes(b"HOPF", "big")
@@ -65,10 +65,15 @@ SHAPE = Register(
         Field("learn", 1, "1 if the core can learn"),
     ),
 )
+LAYOUT = Register(
+    "layout",
+    Access.STATUS,
+    (Field("digest", WORD, "The same in all cores that take the same load images"),),
+)
 MODE = Register(
     "mode",
     Access.SETTING,
-    (Field("synchronous", 1, "1 to update all units at once, 0 to sweep them in order"),),
+    (Field("synchronous", 1, "1 to update threshold units all at once, 0 to sweep them in order"),),
 )
 LIMIT = Register(
     "limit",
@@ -77,7 +82,7 @@ LIMIT = Register(
         Field(
             "steps",
             MAX_STEPS.bit_length(),
-            "The most steps that a recall may take; 0 acts as 1",
+            "The most steps of a recall, or time constants if it is graded; 0 acts as 1",
             reset=Schedule().limit,
         ),
     ),
@@ -85,7 +90,7 @@ LIMIT = Register(
 STEPS = Register(
     "steps",
     Access.STATUS,
-    (Field("count", MAX_STEPS.bit_length(), "The steps that the latest recall took"),),
+    (Field("count", MAX_STEPS.bit_length(), "How many of those the latest recall took"),),
 )
 RECALLS = Register("recalls", Access.COUNTER, (Field("count", WORD, "Recalls that have ended"),))
 UNSETTLED = Register(
@@ -94,7 +99,7 @@ UNSETTLED = Register(
     (Field("count", WORD, "Recalls that have ended in a cycle or at the limit"),),
 )
 
-REGISTERS = (ID, SHAPE, MODE, LIMIT, STEPS, RECALLS, UNSETTLED)
+REGISTERS = (ID, SHAPE, LAYOUT, MODE, LIMIT, STEPS, RECALLS, UNSETTLED)
 
 
 def manual_table() -> str:
@@ -105,7 +110,7 @@ def manual_table() -> str:
         for field in register.fields:
             low = register.layout[field.name].offset
             bits = f"{low + field.width - 1}:{low}" if field.width > 1 else low
-            reset = "" if register in (ID, SHAPE) else field.reset
+            reset = "" if register in (ID, SHAPE, LAYOUT) else field.reset
             lines.append(f"| {head} | {bits} | `{field.name}` | {reset} | {field.doc} |")
             head = "| |"
     return "\n".join(lines)

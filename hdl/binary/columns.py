@@ -7,7 +7,7 @@ from amaranth.lib import memory
 
 from hopfab.hdl.arithmetic import delayed, extended
 from hopfab.hdl.binary.fields import Engine, Lanes, own_lane
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.binary.plan import BinaryPlan
 
 LONGEST_REGISTER_RING = 4
 """A ring of more passes than this is kept in RAM."""
@@ -19,7 +19,7 @@ class Columns(Engine):
     The fields go round a ring past ``lanes`` adders, once a tick, so they need no multiplexers.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: BinaryPlan) -> None:
         super().__init__(plan)
         self.latency = 1 + Lanes.LATENCY // plan.passes
 

@@ -9,8 +9,9 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from hopfab.hdl.arithmetic import delayed, extended
-from hopfab.hdl.binary.plan import Plan
-from hopfab.hdl.binary.store import FETCH_LATENCY, fetch_signature
+from hopfab.hdl.bank import FETCH_LATENCY
+from hopfab.hdl.binary.plan import BinaryPlan
+from hopfab.hdl.binary.store import fetch_signature
 
 
 class Op(enum.Enum):
@@ -26,7 +27,7 @@ class Op(enum.Enum):
     """Add twice the column of ``unit``, with the sign of bit 0 of ``values``."""
 
 
-def command_layout(plan: Plan) -> data.StructLayout:
+def command_layout(plan: BinaryPlan) -> data.StructLayout:
     return data.StructLayout({"op": Op, "unit": range(plan.units), "values": plan.stride})
 
 
@@ -54,7 +55,7 @@ class Engine(wiring.Component):
 
     latency: int
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: BinaryPlan) -> None:
         self._plan = plan
         super().__init__(
             {
@@ -68,7 +69,7 @@ class Engine(wiring.Component):
         )
 
 
-def own_lane(plan: Plan, unit: Any, part: Any) -> Any:
+def own_lane(plan: BinaryPlan, unit: Any, part: Any) -> Any:
     """One bit set for the lane of ``unit``, if it lies in this part of a column."""
     lane_bits = ceil_log2(plan.lanes)
     return (unit[lane_bits:] == part) << unit[:lane_bits]
@@ -95,7 +96,7 @@ class Lanes(wiring.Component):
 
     LATENCY = FETCH_LATENCY + 2
 
-    def __init__(self, plan: Plan, *, width: int) -> None:
+    def __init__(self, plan: BinaryPlan, *, width: int) -> None:
         sums = data.ArrayLayout(signed(width), plan.lanes)
         super().__init__(
             {

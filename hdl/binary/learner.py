@@ -9,8 +9,8 @@ from amaranth.lib.wiring import In, Out
 from hopfab.golden.fixed import largest
 from hopfab.hdl.arithmetic import pieces
 from hopfab.hdl.axi import access_signature
-from hopfab.hdl.binary.image import Region
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.binary.plan import BinaryPlan
+from hopfab.hdl.plan import Region
 
 
 class Learner(wiring.Component):
@@ -27,7 +27,7 @@ class Learner(wiring.Component):
     access : Out(access)
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: BinaryPlan) -> None:
         self._plan = plan
         super().__init__(
             {
@@ -50,8 +50,8 @@ class Learner(wiring.Component):
 
         # These are ready long before the word that they apply to has been read.
         agree, diagonal = Signal(plan.per_word), Signal(plan.per_word)
-        source = self.pattern.bit_select(place.column, 1).replicate(plan.per_word)
-        own_word, own_slot = place.column // plan.per_word, place.column % plan.per_word
+        source = self.pattern.bit_select(place.row, 1).replicate(plan.per_word)
+        own_word, own_slot = place.row // plan.per_word, place.row % plan.per_word
         m.d.sync += [
             agree.eq(~(self.pattern.word_select(place.word, plan.per_word) ^ source)),
             diagonal.eq((place.word == own_word) << own_slot),
@@ -62,12 +62,12 @@ class Learner(wiring.Component):
             stays = diagonal[index] | (weight == Mux(up, bound, -bound))
             learned.append(Mux(stays, weight, weight + Mux(up, 1, -1))[: plan.slot])
 
-        last_word, last_column = place.word == plan.column_words - 1, place.column == plan.units - 1
+        last_word, last_column = place.word == plan.column_words - 1, place.row == plan.units - 1
         with m.If(access.ready):
             m.d.sync += [access.write.eq(~access.write), access.wdata.eq(Cat(learned))]
             with m.If(access.write):
                 m.d.sync += place.word.eq(Mux(last_word, 0, place.word + 1))
                 with m.If(last_word):
-                    m.d.sync += place.column.eq(Mux(last_column, 0, place.column + 1))
+                    m.d.sync += place.row.eq(Mux(last_column, 0, place.row + 1))
                     m.d.comb += self.done.eq(last_column)
         return m

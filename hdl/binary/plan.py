@@ -1,16 +1,16 @@
 """Every size in a binary core, worked out from the worst that it may be loaded with."""
 
+import zlib
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from amaranth.lib import data
 from amaranth.utils import ceil_log2
 
-from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import decisive_bias, largest, width
 from hopfab.golden.network import BinaryNetwork
 from hopfab.hdl.axi import WORD
+from hopfab.hdl.plan import Plan, check_lanes
 
 GROUP = 4
 """Units whose weights share one table of partial sums."""
@@ -24,24 +24,16 @@ LANES_BEYOND = 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
-    """The shape of a core. Any network that has the same plan can be loaded into it.
+class BinaryPlan(Plan):
+    """The shape of a binary core. Any network of the same units and widths can be loaded.
 
     Attributes:
-        units: The number of units.
-        bits: The width of a weight.
-        bias_bits: The width of a bias.
         tables: Whether fields come from tables of partial sums, eight columns a clock.
         lanes: The weights in one word of the store. Without tables, also the number of adders.
-        learn: Whether it learns by Hebb's rule.
     """
 
-    units: int
-    bits: int
-    bias_bits: int
     tables: bool
     lanes: int
-    learn: bool
 
     @classmethod
     def of(cls, network: BinaryNetwork, *, lanes: int | None = None, learn: bool = False) -> Self:
@@ -55,8 +47,7 @@ class Plan:
 
         ``lanes`` is rounded up to a power of two that fills a bus word, or to all of the units.
         """
-        if lanes is not None and (not isinstance(lanes, int | np.integer) or lanes < 1):
-            raise InputError(f"The lanes are a whole number from 1 up, not {lanes!r}")
+        check_lanes(lanes)
         per_word = WORD // _slot(bits)
         tables = lanes is None and units <= MOST_UNITS_WITH_TABLES
         lanes = int(lanes or (units if units <= MOST_UNITS_IN_ONE_PASS else LANES_BEYOND))
@@ -125,19 +116,17 @@ class Plan:
         return -(-self.units // self.per_word)
 
     @property
-    def weight_address(self) -> data.StructLayout:
-        """Where a word of weights lies within their region of the bus."""
-        return data.StructLayout({"word": range(self.column_words), "column": range(self.units)})
+    def tick(self) -> int:
+        """Clocks for one command."""
+        return 1 if self.tables else self.passes
 
     @property
-    def address(self) -> data.StructLayout:
-        """The bus's address, in words. The regions are registers, biases and weights."""
-        return data.StructLayout({"offset": max(self.weight_address.size, 6), "region": 2})
+    def weight_grid(self) -> tuple[int, int]:
+        return self.units, self.column_words
 
     @property
-    def address_width(self) -> int:
-        """The width of the bus's address, in bytes."""
-        return self.address.size + 2
+    def layout(self) -> int:
+        return zlib.crc32(repr(("binary", self.units, self.bits, self.bias_bits)).encode())
 
 
 def _slot(bits: int) -> int:

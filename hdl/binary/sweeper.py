@@ -19,7 +19,7 @@ from hopfab.hdl.arithmetic import delayed, pieces
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.fields import Op, command_layout
 from hopfab.hdl.binary.picker import Picker
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.binary.plan import BinaryPlan
 
 _GATHERED = 32  # bits that are brought down to one in a tick
 
@@ -55,7 +55,7 @@ class Sweeper(wiring.Component):
     steps : Out(16)
     """
 
-    def __init__(self, plan: Plan, *, latency: int) -> None:
+    def __init__(self, plan: BinaryPlan, *, latency: int) -> None:
         self._plan, self._latency = plan, latency
         super().__init__(
             {

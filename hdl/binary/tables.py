@@ -20,15 +20,16 @@ from amaranth.lib.wiring import Out
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
 from hopfab.hdl.arithmetic import delayed, extended, pieces
+from hopfab.hdl.bank import FETCH_LATENCY
 from hopfab.hdl.binary.fields import Engine, Lanes, Op, own_lane
-from hopfab.hdl.binary.plan import GROUP, Plan
-from hopfab.hdl.binary.store import FETCH_LATENCY, fetch_signature
+from hopfab.hdl.binary.plan import GROUP, BinaryPlan
+from hopfab.hdl.binary.store import fetch_signature
 from hopfab.hdl.contents import memory_words
 
 ROWS = 2**GROUP
 
 
-def partial_sums(plan: Plan, network: BinaryNetwork) -> Integers:
+def partial_sums(plan: BinaryPlan, network: BinaryNetwork) -> Integers:
     """The tables at power-up: a row for each group and state, a column for each unit."""
     columns = np.pad(network.weights.T, ((0, GROUP * plan.groups - plan.units), (0, 0)))
     states = 2 * (np.arange(ROWS)[:, None] >> np.arange(GROUP) & 1) - 1
@@ -47,7 +48,7 @@ class Tables(Engine):
 
     latency = 4
 
-    def __init__(self, plan: Plan, network: BinaryNetwork) -> None:
+    def __init__(self, plan: BinaryPlan, network: BinaryNetwork) -> None:
         super().__init__(plan)
         self._network = network
 
@@ -140,7 +141,7 @@ class Builder(wiring.Component):
         This is the last write.
     """
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: BinaryPlan) -> None:
         self._plan = plan
         super().__init__(
             {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hopfab.hdl.binary.columns import LONGEST_REGISTER_RING
-from hopfab.hdl.binary.plan import GROUP, Plan
+from hopfab.hdl.binary.plan import GROUP, BinaryPlan
 from hopfab.hdl.fpga.devices import Device, Family
 
 _SHALLOW = 32  # rows, up to which an ECP5 keeps a memory in its LUTs
@@ -22,7 +22,7 @@ class Estimate:
         return max(self.cells / device.luts, self.brams / device.rams)
 
 
-def estimate(plan: Plan, family: Family) -> Estimate:
+def estimate(plan: BinaryPlan, family: Family) -> Estimate:
     # Each memory: its depth, its width, the width of one write, and its read ports.
     memories = [
         (plan.units * plan.passes, plan.lanes * plan.bits, plan.per_word * plan.bits, 1),

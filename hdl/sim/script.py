@@ -1,14 +1,13 @@
 """What the player is told, and what it reports, as arrays."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from amaranth.lib import data
 from numpy.typing import ArrayLike, NDArray
 
 from hopfab.golden.fixed import Integers
-from hopfab.hdl.axi import WORD, Words
+from hopfab.hdl.axi import WORD, Words, field
 from hopfab.hdl.sim.player import BeatArgument, Do, Event, Instruction, Pace
 
 _LINGER = 64  # clocks to wait at the end, for anything that should not come
@@ -101,13 +100,6 @@ def _encode(do: Do, words: ArrayLike, arguments: ArrayLike) -> NDArray[np.uint64
     argument = np.asarray(arguments, np.uint64) << Instruction["argument"].offset
     word = np.asarray(words).astype(np.uint32)
     return np.ravel(np.uint64(do << Instruction["do"].offset) | argument | word)
-
-
-def field(words: NDArray[Any], layout: data.StructLayout, name: str) -> Integers:
-    """One field of a struct, from rows of 32-bit words, lowest first."""
-    place = layout[name]
-    word, offset = divmod(place.offset, WORD)
-    return words[..., word].astype(np.int64) >> offset & 2**place.width - 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,66 @@
+"""The graded core as its host sees it."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from hopfab.golden.fixed import Integers, Reals
+from hopfab.golden.graded.fixed_point import FixedPoint
+from hopfab.golden.network import GradedNetwork
+from hopfab.golden.outcome import Recall
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.axi import WORD, Words
+from hopfab.hdl.driver import Array, Driver, Held
+from hopfab.hdl.graded.core import GradedCore, weight_rows
+from hopfab.hdl.graded.plan import STEP_LATENCY, GradedPlan
+
+
+@dataclass(frozen=True, eq=False)
+class GradedDriver(Driver):
+    """A state is one beat for each unit, its output times 2^31. A weight is one word."""
+
+    counted: ClassVar[str] = "steps"
+
+    network: GradedNetwork
+    plan: GradedPlan
+    array: FixedPoint
+
+    @classmethod
+    def of(cls, network: GradedNetwork, array: FixedPoint, *, lanes: int | None = None) -> Self:
+        return cls(network, GradedPlan.of(array, lanes=lanes), array.weights, array.bias, array)
+
+    def core(self) -> GradedCore:
+        return GradedCore(self.array, lanes=self.plan.lanes)
+
+    def golden(self, probes: Reals, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
+        run = self.array.run(self.array.encode(probes), schedule.limit, held)
+        return Recall(self.network, self.array.decode(run.outputs), run.codes, steps=run.steps)
+
+    def reweighted(self, weights: Array, bias: Integers) -> Self:
+        """Weights in a block of zeros have no place in the core, and stay zero."""
+        weights = np.where(self.plan.stored, weights, 0)
+        array = replace(self.array, weights=weights, bias=bias)
+        return replace(self, weights=weights, bias=bias, array=array)
+
+    def weight_words(self, weights: Array) -> Words:
+        return weight_rows(self.plan, weights).astype(np.uint32)
+
+    def state_beats(self, states: Reals) -> Words:
+        return (self.array.encode(states) << WORD - self.plan.output_bits).astype(np.uint32)
+
+    def states(self, beats: Words) -> Reals:
+        return self.array.decode(
+            beats.view(np.int32).astype(np.int64) >> WORD - self.plan.output_bits
+        )
+
+    def steps_register(self, steps: int) -> int:
+        return steps >> self.plan.formats.step_shift
+
+    def usual_clocks(self, recall: Recall) -> int:
+        assert recall.steps is not None
+        return int(recall.steps.sum()) * self.plan.step_clocks + 3 * self.plan.beats * len(recall)
+
+    def most_clocks(self, recall: Recall | None = None) -> int:
+        steps = recall.steps.max() if recall and recall.steps is not None else 0
+        return 2 * int(steps) * (self.plan.units**2 + STEP_LATENCY) + 256 * (self.plan.beats + 4)

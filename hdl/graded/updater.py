@@ -1,0 +1,156 @@
+"""From a unit's field to its new potential and output. One pipeline serves all units in turn."""
+
+from typing import Any
+
+import numpy as np
+from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth.lib import data, memory, wiring
+from amaranth.lib.wiring import In, Out
+
+from hopfab.golden.graded.fixed_point import FixedPoint
+from hopfab.hdl.arithmetic import delayed, extended
+from hopfab.hdl.bank import FETCH_LATENCY
+from hopfab.hdl.graded.plan import GradedPlan
+
+
+class Updater(wiring.Component):
+    """Keeps the potentials. Takes a unit each clock, and gives its output ``LATENCY`` clocks later.
+
+    Members
+    -------
+    start : In(1)
+    start_unit : In(range(units))
+    start_output : In(signed(output_bits))
+        Set this unit's potential to the one that gives this output.
+    valid : In(1)
+    unit : In(range(units))
+    bias : In(signed(bias_bits))
+        That unit's, ``FETCH_LATENCY`` clocks later.
+    field : In(signed(field_bits))
+        Its T v, ``FIELD_AGE`` clocks after ``unit``.
+    done : Out(1)
+    done_unit : Out(range(units))
+    output : Out(signed(output_bits))
+    moved : Out(1)
+        It was not at rest.
+    """
+
+    FIELD_AGE = FETCH_LATENCY + 1
+    LATENCY = FIELD_AGE + 7
+
+    def __init__(self, plan: GradedPlan, array: FixedPoint) -> None:
+        self._plan, self._array = plan, array
+        super().__init__(
+            {
+                "start": In(1),
+                "start_unit": In(range(plan.units)),
+                "start_output": In(signed(plan.output_bits)),
+                "valid": In(1),
+                "unit": In(range(plan.units)),
+                "bias": In(signed(plan.bias_bits)),
+                "field": In(signed(plan.field_bits)),
+                "done": Out(1),
+                "done_unit": Out(range(plan.units)),
+                "output": Out(signed(plan.output_bits)),
+                "moved": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        plan, formats = self._plan, self._plan.formats
+        valid = delayed(m, self.valid, self.LATENCY, name="valid")
+        unit = delayed(m, self.unit, self.LATENCY, name="unit", reset_less=True)
+
+        def stage(name: str, value: Value) -> Signal:
+            kept = Signal(value.shape(), name=name, reset_less=True)
+            m.d.sync += kept.eq(value)
+            return kept
+
+        m.submodules.potentials = potentials = memory.Memory(
+            shape=signed(plan.potential_bits), depth=plan.units, init=[], attrs={"no_rw_check": 1}
+        )
+        read, write = potentials.read_port(), potentials.write_port()
+        m.d.comb += read.addr.eq(unit[FETCH_LATENCY - 2])
+        _, old, _, still_old = delayed(m, read.data, 3, name="potential", reset_less=True)
+
+        # The half step goes into the bits below the bias, which are otherwise zero.
+        drive = stage("drive", (self.bias.shift_left(formats.step_shift) | formats.half_step) - old)
+        error = stage("error", self.field + drive)
+        step = extended(error >> formats.step_shift, plan.potential_bits)
+        new = stage("new", (still_old + step)[: plan.potential_bits].as_signed())
+        beyond = (error >> formats.rest_shift)[: max(len(error) - formats.rest_shift, 1)]
+        moved = stage("moved", beyond.any() & ~beyond.all())
+        age = self.FIELD_AGE + 2
+
+        starting, start_unit, start_potential = self._start(m)
+        m.d.comb += [
+            write.en.eq(starting | valid[age]),
+            write.addr.eq(Mux(starting, start_unit, unit[age])),
+            write.data.eq(Mux(starting, start_potential.shift_left(formats.step_shift), new)),
+            self.output.eq(self._curve(m, stage, new, unit[age])),
+            self.done.eq(valid[-1]),
+            self.done_unit.eq(unit[-1]),
+            self.moved.eq(delayed(m, moved, self.LATENCY - age, name="moved", reset_less=True)[-1]),
+        ]
+        return m
+
+    def _start(self, m: Module) -> tuple[Value, Value, Value]:
+        """A table of g's inverse. Gives whether, where and what to write, two clocks later."""
+        array = self._array
+        m.submodules.starts = table = memory.Memory(
+            shape=signed(self._plan.bias_bits),
+            depth=array.starts.size,
+            init=array.starts.ravel().tolist(),
+        )
+        read = table.read_port()
+        place = _from_lowest(self.start_output[-array.start_bits :])
+        m.d.comb += read.addr.eq(Cat(place, self._block(self.start_unit)))
+        return (
+            delayed(m, self.start, 2, name="start")[-1],
+            delayed(m, self.start_unit, 2, name="start_unit", reset_less=True)[-1],
+            delayed(m, read.data, 1, name="start_potential", reset_less=True)[-1],
+        )
+
+    def _curve(self, m: Module, stage: Any, potential: Value, unit: Value) -> Value:
+        """g, five clocks later: saturate, look the segment up, wait for it, multiply, add."""
+        array, formats = self._array, self._plan.formats
+        blend, place_bits = formats.blend_bits, array.table_bits + formats.blend_bits
+        layout = data.StructLayout({"low": signed(self._plan.output_bits), "rise": blend})
+        lows, rises = array.curves[:, :-1].ravel().tolist(), np.diff(array.curves).ravel().tolist()
+        m.submodules.curves = table = memory.Memory(
+            shape=layout.size,
+            depth=len(lows),
+            init=[
+                low % 2 ** layout["rise"].offset | rise << layout["rise"].offset
+                for low, rise in zip(lows, rises, strict=True)
+            ],
+        )
+        read = table.read_port()
+
+        shift = formats.segment_shift - blend
+        scaled = extended(potential >> shift, max(len(potential) - shift, place_bits))
+        beyond = scaled[place_bits - 1 :]
+        outside = beyond.any() & ~beyond.all()
+        place = stage(
+            "place",
+            Mux(outside, (~scaled[-1]).replicate(place_bits), _from_lowest(scaled[:place_bits])),
+        )
+        m.d.comb += read.addr.eq(Cat(place[blend:], stage("block", self._block(unit))))
+        segment = layout(stage("segment", read.data))
+        along = delayed(m, stage("along", place[:blend]), 1, name="along", reset_less=True)[-1]
+        climb = stage("climb", segment.rise * along)
+        return stage("curve", stage("low", segment.low) + climb[blend:])
+
+    def _block(self, unit: Value) -> Value:
+        """Which g a unit has."""
+        block = Value.cast(0)
+        ends = self._array.inputs + np.cumsum(self._array.blocks[:-1])
+        for index, end in enumerate(ends.tolist(), 1):
+            block = Mux(unit >= end, index, block)
+        return block
+
+
+def _from_lowest(value: Value) -> Value:
+    """A signed value's place among all of its width, counted from the lowest."""
+    return Cat(value[:-1], ~value[-1])

@@ -1,0 +1,105 @@
+"""What the plans of all cores have: their size as the streams and the bus see it."""
+
+import enum
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from amaranth.lib import data
+from amaranth.utils import ceil_log2
+
+from hopfab.golden.errors import InputError
+from hopfab.golden.fixed import Integers
+from hopfab.hdl.axi import WORD
+from hopfab.hdl.registers import SHAPE
+
+
+class Region(enum.IntEnum):
+    """The parts of the bus's address space."""
+
+    REGISTERS = 0
+    BIAS = 1
+    WEIGHTS = 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(ABC):
+    """Every size in a core, worked out from the worst that it may be loaded with.
+
+    Attributes:
+        units: The number of units.
+        bits: The width of a weight.
+        bias_bits: The width of a bias.
+        learn: Whether it learns the patterns that are marked so.
+    """
+
+    units: int
+    bits: int
+    bias_bits: int
+    learn: bool = False
+
+    @property
+    @abstractmethod
+    def beats(self) -> int:
+        """Stream words in a state."""
+
+    @property
+    @abstractmethod
+    def weight_grid(self) -> tuple[int, int]:
+        """On the bus the weights are so many rows of so many words."""
+
+    @property
+    @abstractmethod
+    def layout(self) -> int:
+        """A digest of all that gives a load image its meaning."""
+
+    @property
+    def mask_beats(self) -> int:
+        """Stream words in a mask of units to hold."""
+        return -(-self.units // WORD)
+
+    @property
+    def shape(self) -> int:
+        """What the register of that name reads as."""
+        return SHAPE.word(
+            units=self.units, bits=self.bits, bias_bits=self.bias_bits, learn=self.learn
+        )
+
+    @property
+    def weight_address(self) -> data.StructLayout:
+        """Where a word of weights lies within their region."""
+        rows, words = self.weight_grid
+        return data.StructLayout({"word": range(words), "row": range(rows)})
+
+    @property
+    def address(self) -> data.StructLayout:
+        """The bus's address, in words."""
+        offset = max(self.weight_address.size, ceil_log2(self.units), 6)
+        return data.StructLayout({"offset": offset, "region": Region})
+
+    @property
+    def address_width(self) -> int:
+        """The width of the bus's address, in bytes."""
+        return self.address.size + 2
+
+    @property
+    def row_stride(self) -> int:
+        """Bytes from one row of weights to the next."""
+        return 4 << self.weight_address["row"].offset
+
+    def base(self, region: Region) -> int:
+        """A region's first address, in bytes."""
+        return 4 * region << self.address["region"].offset
+
+    @property
+    def image_addresses(self) -> Integers:
+        """Where each word of a load image goes, in bytes: the biases, and then the weights."""
+        rows, words = self.weight_grid
+        weights = self.base(Region.WEIGHTS) + self.row_stride * np.arange(rows)[:, None]
+        biases = self.base(Region.BIAS) + 4 * np.arange(self.units)
+        return np.append(biases, weights + 4 * np.arange(words))
+
+
+def check_lanes(lanes: int | None) -> None:
+    if lanes is not None and (not isinstance(lanes, int | np.integer) or lanes < 1):
+        raise InputError(f"The lanes are a whole number from 1 up, not {lanes!r}")
