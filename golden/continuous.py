@@ -19,11 +19,14 @@ ACCURACY = 1e-9
 _MOST_STEPS = 10_000_000
 _NEWTON_STEPS = 40
 _NEWTON_DONE = 1e-6
+_NEWTON_SHARES = 0.5 ** np.arange(10)[:, None]
 
 
 @dataclass(frozen=True)
 class Transfer:
     """An amplifier's curve g: odd, increasing, onto (-1, 1), with a slope of 1 at zero.
+
+    Its slope falls on either side of zero.
 
     Attributes:
         output: g(z).
@@ -40,7 +43,7 @@ class Transfer:
 
 TANH = Transfer(
     output=np.tanh,
-    slope=lambda z: 1 - np.tanh(z) ** 2,
+    slope=lambda z: np.cosh(np.clip(z, -300, 300)) ** -2,  # 1 - tanh² rounds to 0 from z = 19
     area=lambda z: z * np.tanh(z) - np.logaddexp(z, -z) + np.log(2),
     inverse=np.arctanh,
 )
@@ -134,17 +137,24 @@ class ContinuousModel:
 
     def equilibrium_near(self, potentials: Reals) -> Reals | None:
         """The one that Newton's method finds from this one point, stable or not, if it does."""
+        rates = self.rates(potentials)
         for _ in range(_NEWTON_STEPS):
-            if not (rates := self.rates(potentials)).any():
+            if not rates.any():
                 return potentials
             try:
                 step = np.linalg.solve(self.jacobian(potentials), rates)
             except np.linalg.LinAlgError:
                 break
-            potentials = potentials - step
             # Each step squares the error, so what is left is far below this.
             if self.distance(step, potentials) <= _NEWTON_DONE:
-                return potentials
+                return potentials - step
+            # A whole step overshoots where an amplifier saturates.
+            tries = potentials - _NEWTON_SHARES * step
+            tried = self.rates(tries)
+            better = np.linalg.norm(tried, axis=1) < np.linalg.norm(rates)
+            if not better.any():
+                break
+            potentials, rates = tries[better.argmax()], tried[better.argmax()]
         return None
 
     def distance(self, change: Reals, potentials: Reals) -> Reals:
