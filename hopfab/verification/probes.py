@@ -1,16 +1,18 @@
 """The probes that a verification draws: stored, corner-case, noisy and random."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Integers
-from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
 from hopfab.golden.patterns import States, corrupt, random_states
 
-_MOST_NOISE = 0.1  # of the units
+_MOST_NOISE = 0.1  # of the units; or for real patterns, on each output
+_NEAR_RAIL = 0.95  # the largest output of a graded unit that is drawn
 _MOST_CORNERS = 256
 
 
@@ -25,8 +27,8 @@ class ProbeSet:
         sources: The pattern that a stored or noisy probe was made from; otherwise -1.
     """
 
-    network: BinaryNetwork
-    values: States
+    network: Network
+    values: NDArray[Any]
     kinds: NDArray[np.str_]
     sources: Integers
 
@@ -38,9 +40,13 @@ class ProbeSet:
         source = self.sources[row]
         if source < 0:
             return str(self.kinds[row])
-        wrong = np.count_nonzero(self.values[row] != self.network.patterns[source])
         name = listing([self.network.names[source]])
-        return f"{name} with {wrong} wrong" if wrong else f"pattern {name}"
+        errors = np.abs(self.values[row] - self.network.patterns[source])
+        if not errors.any():
+            return f"pattern {name}"
+        if _has_real_patterns(self.network):
+            return f"{name} up to {errors.max():.2g} off"
+        return f"{name} with {np.count_nonzero(errors)} wrong"
 
     def describe(self, row: int) -> str:
         """``probe 17 (B with 3 wrong)``, counting from 0."""
@@ -48,28 +54,27 @@ class ProbeSet:
 
 
 def draw(
-    network: BinaryNetwork, count: int, rng: np.random.Generator, *, random_share: float = 0.25
+    network: Network, count: int, rng: np.random.Generator, *, random_share: float = 0.25
 ) -> ProbeSet:
     """Exactly ``count`` probes.
 
     The patterns come first, in up to half of the places. Of the rest, ``random_share`` is random,
     up to a fifth are corner cases, and the others are patterns with up to a tenth of their units
-    wrong.
+    wrong, or if they are real, with each output up to a tenth off.
     """
-    patterns, units = network.patterns, network.units
+    patterns = network.patterns
     stored = np.arange(min(len(patterns), -(-count // 2)))
     rest = count - len(stored)
     corners = corner_probes(network, min(rest // 5, _MOST_CORNERS), rng)
     random = round(rest * random_share) if len(patterns) else rest - len(corners)
     # Noisy probes go on from the first pattern that has had no place yet.
     noisy = (len(stored) + np.arange(rest - len(corners) - random)) % max(len(patterns), 1)
-    wrong = rng.integers(1, max(1, int(units * _MOST_NOISE)), size=len(noisy), endpoint=True)
 
     groups = {
         "stored": patterns[stored],
         "corner": corners,
-        "noisy": corrupt(rng, patterns[noisy], wrong),
-        "random": random_states(rng, random, units),
+        "noisy": _disturbed(network, patterns[noisy], rng),
+        "random": random_probes(network, random, rng),
     }
     return ProbeSet(
         network,
@@ -79,8 +84,34 @@ def draw(
     )
 
 
-def corner_probes(network: BinaryNetwork, count: int, rng: np.random.Generator) -> States:
-    """By turns: a field of zero, the highest field, and the lowest, from the widest unit down."""
+def random_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
+    if isinstance(network, GradedNetwork):
+        return rng.uniform(-_NEAR_RAIL, _NEAR_RAIL, (count, network.units))
+    return random_states(rng, count, network.units)
+
+
+def _disturbed(network: Network, patterns: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
+    if _has_real_patterns(network):
+        # The noise shrinks toward a rail, so that no output passes it.
+        room = np.minimum(_MOST_NOISE, (1 - np.abs(patterns)) / 2)
+        return patterns + room * rng.uniform(-1, 1, patterns.shape)
+    most = max(1, int(network.units * _MOST_NOISE))
+    return corrupt(rng, patterns, rng.integers(1, most, size=len(patterns), endpoint=True))
+
+
+def _has_real_patterns(network: Network) -> bool:
+    return isinstance(network, GradedNetwork) and network.level is None
+
+
+def corner_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
+    """By turns: a field of zero, the highest field, and the lowest, from the widest unit down.
+
+    Graded units have no ties, and get the other two.
+    """
+    if isinstance(network, GradedNetwork):
+        widest = np.argsort(-np.abs(network.weights).sum(axis=1), kind="stable")
+        rows = network.weights[np.resize(np.repeat(widest, 2), count)]
+        return _NEAR_RAIL * np.where(rows < 0, -1, 1) * (-1) ** np.arange(count)[:, None]
     widest = np.argsort(-network.reach, kind="stable")
     probes = np.empty((count, network.units), np.int8)
     for row in range(count):
