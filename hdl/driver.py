@@ -66,8 +66,8 @@ class Driver(ABC):
         """The inverse of `state_beats`."""
 
     @abstractmethod
-    def usual_clocks(self, recall: Recall) -> int:
-        """Roughly how long the core takes over all of these results."""
+    def usual_clocks(self, recall: Recall) -> Integers:
+        """Roughly how long the core takes over each of these results."""
 
     @abstractmethod
     def most_clocks(self, recall: Recall | None = None) -> int:

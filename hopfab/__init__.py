@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hopfab.analog.scale import Scale as Scale
+    from hopfab.backends.rtl import driver as driver
     from hopfab.building import build as build
     from hopfab.building import spice as spice
     from hopfab.building import verilog as verilog
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from hopfab.golden.network import GradedNetwork as GradedNetwork
     from hopfab.golden.network import load as load
     from hopfab.hdl.binary.core import BinaryCore as BinaryCore
+    from hopfab.hdl.graded.core import GradedCore as GradedCore
     from hopfab.networks import import_weights as import_weights
     from hopfab.networks import store as store
     from hopfab.recalling import recall as recall
@@ -30,11 +32,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "BinaryCore": "hdl.binary.core",
     "BinaryNetwork": "golden.network",
+    "GradedCore": "hdl.graded.core",
     "GradedNetwork": "golden.network",
     "InputError": "golden.errors",
     "Scale": "analog.scale",
     "ToolError": "toolchain",
     "build": "building",
+    "driver": "backends.rtl",
     "fit": "fitting",
     "import_weights": "networks",
     "load": "golden.network",

@@ -4,9 +4,12 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from hopfab.golden.errors import InputError
+
+if TYPE_CHECKING:
+    from hopfab.golden.network import Network
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Sequence[PathLike]
@@ -23,12 +26,24 @@ def checked_name(name: str) -> str:
     return name
 
 
+def as_network(network: "Network | PathLike") -> "Network":
+    """A network, or the one saved at a path."""
+    from hopfab.golden.network import load
+
+    return load(network) if isinstance(network, str | os.PathLike) else network
+
+
 def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
 def refuse_unless(on: str, actual: Sequence[str], **options: object) -> None:
     """Refuses options that were given although back end ``on``, which they are for, is not run."""
-    given = [name for name, value in options.items() if value]
+    given = [name for name, value in options.items() if value not in (None, False, (), [])]
     if given and on not in actual:
-        raise InputError(f"--{given[0]} is for --on {on}")
+        raise InputError(f"--{given[0].replace('_', '-')} is for --on {on}")
+
+
+def changed(options: object) -> dict[str, bool]:
+    """For each field of a dataclass, whether it differs from its default."""
+    return {name: value != getattr(type(options), name) for name, value in vars(options).items()}

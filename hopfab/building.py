@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hopfab import outputs
 from hopfab.analog.scale import Scale
-from hopfab.arguments import DEFAULT_NAME, PathLike, checked_name
+from hopfab.arguments import DEFAULT_NAME, PathLike, as_network, checked_name
 from hopfab.golden.network import Network
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
@@ -22,38 +22,45 @@ class Build(Verdict):
 
 
 def verilog(
-    network: Network,
+    network: Network | PathLike,
     folder: PathLike,
     *,
     name: str = DEFAULT_NAME,
     lanes: int | None = None,
     learn: bool = False,
+    accuracy: float | None = None,
 ) -> list[Path]:
     """Writes the core, its testbench, a C header, the load image and a FuseSoC core file."""
-    from hopfab.backends.rtl import Design
+    from hopfab.backends.rtl import Design, driver
 
-    design = Design(network, name=checked_name(name), lanes=lanes, learn=learn)
+    core = driver(as_network(network), lanes=lanes, learn=learn, accuracy=accuracy)
+    design = Design(core, name=checked_name(name))
     return outputs.write(_within(Path(folder), design.files()))
 
 
 def spice(
-    network: Network, folder: PathLike, *, name: str = DEFAULT_NAME, scale: Scale = Scale()
+    network: Network | PathLike,
+    folder: PathLike,
+    *,
+    name: str = DEFAULT_NAME,
+    scale: Scale = Scale(),
 ) -> list[Path]:
     """Writes the subcircuit, and a deck that runs it."""
     from hopfab.backends.spice import files
 
     return outputs.write(
-        _within(Path(folder), files(network, name=checked_name(name), scale=scale))
+        _within(Path(folder), files(as_network(network), name=checked_name(name), scale=scale))
     )
 
 
 def build(
-    network: Network,
+    network: Network | PathLike,
     folder: PathLike,
     *,
     name: str = DEFAULT_NAME,
     lanes: int | None = None,
     learn: bool = False,
+    accuracy: float | None = None,
     scale: Scale = Scale(),
     probes: int | None = None,
     seed: int = 0,
@@ -63,11 +70,13 @@ def build(
     Nothing is written until the checks have run. If one fails, the report says so.
     """
     from hopfab import report
-    from hopfab.backends.rtl import Design
+    from hopfab.backends.rtl import Design, driver
     from hopfab.backends.spice import files as spice_files
 
     verifying.check_draw(probes, seed)
-    root, design = Path(folder), Design(network, name=checked_name(name), lanes=lanes, learn=learn)
+    root, network = Path(folder), as_network(network)
+    core = driver(network, lanes=lanes, learn=learn, accuracy=accuracy)
+    design = Design(core, name=checked_name(name))
     _log.info("Generating Verilog and SPICE")
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
     files |= _within(root / "verilog", design.files())

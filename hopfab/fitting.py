@@ -2,25 +2,33 @@
 
 import logging
 import tempfile
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from hopfab.backends.rtl import Design
+from hopfab.arguments import PathLike, as_network
+from hopfab.backends.rtl import Design, driver
 from hopfab.golden.errors import InputError, check_seed
-from hopfab.golden.network import Network
-from hopfab.golden.patterns import corrupt, random_states
-from hopfab.hdl.binary.plan import Plan
+from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.patterns import corrupt
+from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.hdl.binary.plan import BinaryPlan
+from hopfab.hdl.driver import Driver
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES, Device
 from hopfab.hdl.fpga.estimate import Estimate, estimate
+from hopfab.hdl.graded.driver import GradedDriver
+from hopfab.hdl.graded.plan import GradedPlan
+from hopfab.verification.probes import disturbed, random_probes
 
 NOISE = 0.1
 """The share of units that are wrong in the probes that are timed."""
 
 _ROOM = 1.2  # what is advised leaves this much room for error, and for routing
-_TIMED_UNIT_TICKS = 2**17
+_LEAST_TIMED, _MOST_TIMED = 16, 256  # probes
+_TIMED_CLOCKS = 2**20
 
 _log = logging.getLogger(__name__)
 
@@ -39,7 +47,8 @@ class Fit:
         fmax_mhz: The highest clock, with a register on every port.
         critical_path: The registers at the ends of the path that sets it.
         cycles: The mean, from a probe's first beat to its result's last, for patterns with a tenth
-            of their units wrong. If there are no patterns, for random probes.
+            of their units wrong, or with noise if they are graded. Without patterns, for random
+            probes.
         recall_us: Those cycles at that clock, in microseconds.
     """
 
@@ -56,11 +65,12 @@ class Fit:
 
 
 def fit(
-    network: Network,
+    network: Network | PathLike,
     device: str = "ecp5-85f",
     *,
     lanes: int | None = None,
     learn: bool = False,
+    accuracy: float | None = None,
     seed: int = 0,
 ) -> Fit:
     """Synthesises, places and routes the core that `verilog` writes.
@@ -70,10 +80,11 @@ def fit(
     if device not in DEVICES:
         raise InputError(f"The device is one of {', '.join(DEVICES)}, not {device!r}")
     check_seed(seed)
-    part, design = DEVICES[device], Design(network, lanes=lanes, learn=learn)
+    core = driver(as_network(network), lanes=lanes, learn=learn, accuracy=accuracy)
+    part, design = DEVICES[device], Design(core)
     foreseen = estimate(design.plan, part.family)
-    if foreseen.share(part) > 1:
-        raise _too_large(design, part, foreseen)
+    if not foreseen.fits(part):
+        raise _too_large(core, part, foreseen)
 
     with tempfile.TemporaryDirectory() as scratch:
         _log.info("Synthesising for the %s (on first use the tools take a minute to start)", device)
@@ -83,7 +94,7 @@ def fit(
         try:
             timing = flow.route(part, Path(scratch), seed)
         except flow.Overfull as full:
-            raise _too_large(design, part, Estimate(full.cells, area.brams)) from full
+            raise _too_large(core, part, Estimate(full.cells, area.brams, area.dsps)) from full
 
     _log.info("Timing recalls in simulation")
     cycles = _mean_cycles(design, np.random.default_rng(seed))
@@ -98,40 +109,54 @@ def fit(
 
 
 def _mean_cycles(design: Design, rng: np.random.Generator) -> float:
-    network, plan = design.network, design.plan
-    count = int(np.clip(_TIMED_UNIT_TICKS * plan.stride // plan.units**2, 16, 256))
-    if len(network.patterns):
-        sources = network.patterns[np.arange(count) % len(network.patterns)]
+    network = design.driver.network
+    sources = np.resize(network.patterns, (_MOST_TIMED, network.units))
+    if not len(network.patterns):
+        probes = random_probes(network, _MOST_TIMED, rng)
+    elif isinstance(network, BinaryNetwork):
         probes = corrupt(rng, sources, round(NOISE * network.units))
     else:
-        probes = random_states(rng, count, network.units)
-    cycles = design.recall(probes).cycles
+        probes = disturbed(network, sources, rng)
+    usual = design.driver.usual_clocks(design.driver.golden(probes[:_LEAST_TIMED])).mean()
+    cycles = design.recall(probes[: max(int(_TIMED_CLOCKS / usual), _LEAST_TIMED)]).cycles
     assert cycles is not None
     return float(cycles.mean())
 
 
-def _too_large(design: Design, device: Device, need: Estimate) -> InputError:
-    advice = _advice(design, device)
+def _too_large(core: Driver, device: Device, need: Estimate) -> InputError:
+    needs, has = f"{need.cells:,} logic cells", f"{device.luts:,}"
+    if need.dsps:
+        needs, has = f"{needs}, {need.dsps:,} multipliers", f"{has}, {device.dsps}"
     return InputError(
-        f"A core of {design.plan} needs about {need.cells:,} logic cells and {need.brams:,} block "
-        f"RAMs, and the {device.name} has {device.luts:,} and {device.rams}. {advice}"
+        f"A core of {core.plan} needs about {needs} and {need.brams:,} block RAMs, and the "
+        f"{device.name} has {has} and {device.rams}. {_advice(core, device)}"
     )
 
 
-def _advice(design: Design, device: Device) -> str:
+def _advice(core: Driver, device: Device) -> str:
     """The first setting with room to spare: fewer lanes, else fewer bits, else a larger part."""
-    network = design.network
-    parts = [device, *(other for other in DEVICES.values() if other.luts > device.luts)]
-    for part in parts:
-        for bits in range(network.bits, 1, -1):
-            for power in reversed(range(network.units.bit_length() + 1)):
-                plan = Plan.sized(network.units, bits, lanes=2**power, learn=design.plan.learn)
-                if bits == network.bits:
-                    plan = Plan.of(network, lanes=2**power, learn=design.plan.learn)
-                need = estimate(plan, part.family)
-                roomy = replace(need, cells=int(need.cells * _ROOM)).share(part) <= 1
-                if roomy and (plan, part) != (design.plan, device):
-                    where = f"--device {part.name} " * (part is not device)
-                    narrower = f", once it is stored with --bits {bits}" * (bits < network.bits)
-                    return f"It would fit with {where}--lanes {plan.lanes}{narrower}"
-    return f"No setting fits {network.units:,} units on any part that hopfab knows"
+    for part in device, *(other for other in DEVICES.values() if other.luts > device.luts):
+        for plan in _smaller_plans(core):
+            if estimate(plan, part.family).fits(part, _ROOM) and (plan, part) != (
+                core.plan,
+                device,
+            ):
+                where = f"--device {part.name} " * (part is not device)
+                narrower = f", once it is stored with --bits {plan.bits}" * (
+                    plan.bits < core.plan.bits
+                )
+                return f"It would fit with {where}--lanes {plan.lanes}{narrower}"
+    return f"No setting fits {core.plan.units:,} units on any part that hopfab knows"
+
+
+def _smaller_plans(core: Driver) -> Iterator[BinaryPlan | GradedPlan]:
+    units, learn = core.plan.units, core.plan.learn
+    choices = [2**power for power in reversed(range(units.bit_length() + 1))]
+    if isinstance(core, GradedDriver):
+        yield from (GradedPlan.of(core.array, lanes=lanes) for lanes in choices)
+    elif isinstance(core, BinaryDriver):
+        yield from (BinaryPlan.of(core.network, lanes=lanes, learn=learn) for lanes in choices)
+        for bits in range(core.plan.bits - 1, 1, -1):
+            yield from (
+                BinaryPlan.sized(units, bits, lanes=lanes, learn=learn) for lanes in choices
+            )

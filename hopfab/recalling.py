@@ -2,26 +2,28 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab import outputs
 from hopfab.analog.scale import Scale
-from hopfab.arguments import PathLike, Paths, as_paths, refuse_unless
-from hopfab.golden import binary
-from hopfab.golden.binary import Schedule, Update
+from hopfab.arguments import PathLike, Paths, as_network, as_paths, changed, refuse_unless
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import Network
+from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.outcome import Recall
-from hopfab.golden.patterns import UNKNOWN, States
-from hopfab.readers import Source, read_probes
+from hopfab.golden.patterns import UNKNOWN
+from hopfab.golden.schedule import Schedule, Update
+from hopfab.readers import Source, read_held, read_probes
 
 BACK_ENDS = "golden", "rtl", "spice"
 
+_Held = NDArray[np.bool_] | None
+
 
 def recall(
-    network: Network,
+    network: Network | PathLike,
     probes: Source,
     on: str = "golden",
     *,
@@ -29,6 +31,7 @@ def recall(
     limit: int = Schedule().limit,
     held: Source | bool = True,
     lanes: int | None = None,
+    accuracy: float | None = None,
     simulator: str | None = None,
     verilog: Paths = (),
     load: bool = False,
@@ -38,14 +41,16 @@ def recall(
     """Runs each probe to its end.
 
     Args:
-        network: What to run.
-        probes: Files, folders, or rows in ±1 or 0/1. ``?`` or None is an unknown unit.
+        network: What to run, or its file.
+        probes: Files, folders, or rows: in ±1 or 0/1, or of graded units' outputs. ``?`` or None
+            is an unknown unit.
         on: ``golden``, ``rtl`` or ``spice``.
-        update: ``async`` sweeps the units in order; ``sync`` updates all at once.
-        limit: The most steps that a probe may take.
+        update: ``async`` sweeps threshold units in order; ``sync`` updates all at once.
+        limit: The most steps that a probe may take; for graded units, time constants.
         held: Which units keep their values. True: the known ones of a probe that has unknown
             ones. False: none. Or rows with a 1 for each such unit: one row, or one a probe.
         lanes: On rtl, the weights added in a clock. Left out, the core is the fastest.
+        accuracy: On rtl, how near graded units are to come to the real equations.
         simulator: On rtl, ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
         verilog: On rtl, files to run in place of the core that hopfab would write.
         load: On rtl, write the network over the bus first.
@@ -54,26 +59,27 @@ def recall(
     """
     if on not in BACK_ENDS:
         raise InputError(f"The back end is one of {', '.join(BACK_ENDS)}, not {on!r}")
-    refuse_unless(
-        "rtl", [on], lanes=lanes, simulator=simulator, verilog=verilog, load=load, vcd=vcd
-    )
-    schedule = Schedule(update=update, limit=limit)
-    states, holds = _starts(network, read_probes(probes, network).values, held)
+    digital = {"lanes": lanes, "accuracy": accuracy, "simulator": simulator, "verilog": verilog}
+    refuse_unless("rtl", [on], **digital, load=load, vcd=vcd)
+    refuse_unless("spice", [on], **changed(scale))
+    network, schedule = as_network(network), Schedule(update=update, limit=limit)
+    if update != "async" and (on == "spice" or not isinstance(network, BinaryNetwork)):
+        raise InputError("Circuits and graded units move in continuous time, and have no --update")
+    states, holds = starts(network, probes, held)
 
     if on == "golden":
-        return binary.recall(network, states, schedule, holds)
+        return _on_golden(network, states, schedule, holds)
     if on == "spice":
         from hopfab.backends import spice
 
-        if schedule != Schedule():
-            raise InputError("A circuit runs in continuous time, so it has no --update or --limit")
         if holds is not None:
             raise InputError("The circuit cannot hold units; --release lets all of them move")
-        return spice.recall(network, states, scale=scale)
+        return spice.recall(network, states, scale=scale, limit=limit)
 
-    from hopfab.backends.rtl import Design
+    from hopfab.backends.rtl import Design, driver
 
-    design = Design(network, lanes=lanes, simulator=simulator, verilog=as_paths(verilog))
+    core = driver(network, lanes=lanes, accuracy=accuracy)
+    design = Design(core, simulator=simulator, verilog=as_paths(verilog))
     if vcd is None:
         return design.recall(states, schedule, holds, load=load)
     outputs.check_replaceable([Path(vcd)])
@@ -84,19 +90,37 @@ def recall(
     return result
 
 
-def _starts(
-    network: Network, probes: States, held: Source | bool
-) -> tuple[States, NDArray[np.bool_] | None]:
+def starts(
+    network: Network, probes: Source, held: Source | bool = True
+) -> tuple[NDArray[Any], _Held]:
     """The probes with a value for every unit, and the units to hold if there are any."""
-    holds = None
+    values, holds = read_probes(probes, network).values, None
     if not isinstance(held, bool):
-        holds = read_probes(held, network).values > 0
-        if len(holds) not in (1, len(probes)):
-            raise InputError(f"{len(holds)} rows of units to hold do not fit {len(probes)} probes")
-        holds = np.broadcast_to(holds, probes.shape)
-    if np.count_nonzero(probes) == probes.size:
-        return probes, holds
-    if held is True:
-        known = probes != UNKNOWN
+        holds = read_held(held, network)
+        if len(holds) not in (1, len(values)):
+            raise InputError(f"{len(holds)} rows of units to hold do not fit {len(values)} probes")
+        holds = np.broadcast_to(holds, values.shape)
+
+    if isinstance(network, BinaryNetwork):
+        if np.count_nonzero(values) == values.size:
+            return values, holds
+        from hopfab.golden import binary
+
+        known, values = values != UNKNOWN, binary.fill_in(network, values)
+    else:
+        from hopfab.golden.graded import dynamics
+
+        known, values = ~np.isnan(values), dynamics.fill_in(network, values)
+    if held is True and not known.all():
         holds = known & ~known.all(axis=1, keepdims=True)
-    return binary.fill_in(network, probes), holds
+    return values, holds
+
+
+def _on_golden(network: Network, states: NDArray[Any], schedule: Schedule, holds: _Held) -> Recall:
+    if isinstance(network, BinaryNetwork):
+        from hopfab.golden import binary
+
+        return binary.recall(network, states, schedule, holds)
+    from hopfab.golden.graded import dynamics
+
+    return dynamics.recall(network, states, schedule.limit, holds)

@@ -57,11 +57,11 @@ class BinaryDriver(Driver):
         bits = np.unpackbits(octets, axis=1, count=self.plan.units, bitorder="little")
         return 2 * bits.view(np.int8) - 1
 
-    def usual_clocks(self, recall: Recall) -> int:
+    def usual_clocks(self, recall: Recall) -> Integers:
         assert recall.flips is not None and recall.steps is not None
         plan = self.plan
         ticks = plan.units // plan.stride + 3 * recall.flips + 8 * recall.steps
-        return int(ticks.sum()) * plan.tick + 3 * plan.beats * len(recall)
+        return ticks * plan.tick + 3 * plan.beats
 
     def most_clocks(self, recall: Recall | None = None) -> int:
         plan, work = self.plan, 0

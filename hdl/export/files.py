@@ -1,23 +1,17 @@
-"""The core's Verilog, and the files that go with it."""
+"""A core's Verilog, and the files that go with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import jinja2
-from numpy.typing import NDArray
 
-from hopfab.golden.binary import Schedule
 from hopfab.golden.fixed import largest
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.outcome import Status
-from hopfab.golden.patterns import States
+from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD, Flat
-from hopfab.hdl.binary import driver
-from hopfab.hdl.binary.core import BinaryCore, shape_word
-from hopfab.hdl.binary.image import Image, Region, column_stride
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.driver import Array, Driver, settings
 from hopfab.hdl.export.verilog import convert
+from hopfab.hdl.plan import Region
 from hopfab.hdl.registers import REGISTERS
 
 _WAIVERS = {
@@ -26,70 +20,67 @@ _WAIVERS = {
     "UNUSED": "results are as wide as they can grow, and then cut",
     "WIDTH": "operands are extended as Verilog defines",
 }
+_WORDS_A_LINE = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
-    """A probe for the testbench, and the golden model's result."""
+class Batch:
+    """Probes for the testbench, and a few words on each."""
 
-    about: str
-    probe: States
-    state: States
-    status: Status
-    flips: int
-    steps: int
+    schedule: Schedule
+    origins: Sequence[str]
+    probes: Array
 
 
-def core_verilog(core: BinaryCore, name: str) -> str:
-    modules = convert(Flat(core), name)
-    return _render("core.v", name=name, plan=core.plan, waivers=_WAIVERS, modules=modules)
+def core_verilog(driver: Driver, name: str) -> str:
+    modules = convert(Flat(driver.core()), name)
+    return _render("core.v", driver, name, waivers=_WAIVERS, modules=modules)
 
 
-def testbench(plan: Plan, name: str, batches: Sequence[tuple[Schedule, Sequence[Case]]]) -> str:
+def testbench(driver: Driver, name: str, batches: Sequence[Batch]) -> str:
     """A testbench that needs no other file. The first batch runs on the core as it powers up."""
-    cases = [case for _, batch in batches for case in batch]
-    return _render(
-        "testbench.v",
-        name=name,
-        plan=plan,
-        patience=max(driver.most_clocks(plan, flips=c.flips, steps=c.steps) for c in cases),
-        batches=[(driver.settings(schedule).items(), batch) for schedule, batch in batches],
-    )
+    results = [driver.golden(batch.probes, batch.schedule) for batch in batches]
+    cases = [
+        zip(
+            batch.origins,
+            driver.state_beats(batch.probes),
+            driver.state_beats(result.states),
+            result.status,
+            getattr(result, driver.counted),
+            strict=True,
+        )
+        for batch, result in zip(batches, results, strict=True)
+    ]
+    writes = [settings(batch.schedule).items() for batch in batches]
+    patience = max(map(driver.most_clocks, results))
+    batched = zip(writes, cases, strict=True)
+    return _render("testbench.v", driver, name, patience=patience, batches=batched)
 
 
-def companions(plan: Plan, network: BinaryNetwork, name: str) -> dict[str, str]:
+def companions(driver: Driver, name: str) -> dict[str, str]:
     """The C header, the load image in two forms, and the FuseSoC core file."""
-    image = Image.of(plan, network.weights, network.bias)
-    facts = {"name": name, "plan": plan, "words": _hex_words(image.words)}
+    words, addresses = _hex_words(driver.image()), _hex_words(driver.plan.image_addresses)
     return {
-        f"{name}.h": _render(
-            "driver.h",
-            **facts,
-            registers=REGISTERS,
-            bias_base=Region.BIAS.base(plan),
-            weights_base=Region.WEIGHTS.base(plan),
-            column_stride=column_stride(plan),
-            largest_bias=largest(plan.bias_bits),
-            largest_weight=largest(plan.bits),
-        ),
-        f"{name}_image.h": _render(
-            "image.h", **facts, shape=shape_word(replace(plan, learn=False))
-        ),
-        f"{name}_image.hex": _render("image.hex", **facts, addresses=_hex_words(image.addresses)),
-        f"{name}.core": _render("fusesoc.core", **facts),
+        f"{name}.h": _render("driver.h", driver, name, registers=REGISTERS),
+        f"{name}_image.h": _render("image.h", driver, name, words=words),
+        f"{name}_image.hex": _render("image.hex", driver, name, words=words, addresses=addresses),
+        f"{name}.core": _render("fusesoc.core", driver, name),
     }
 
 
-def _hex_words(words: NDArray[Any]) -> list[str]:
+def _hex_words(words: Array) -> list[str]:
     return words.astype(">u4").tobytes().hex(" ", 4).split()
 
 
-def _hex_state(state: States) -> str:
-    beats = driver.pack(state[None])[0]
-    return f"{WORD * len(beats)}'h{'_'.join(_hex_words(beats[::-1]))}"
+def _literal(beats: Array) -> str:
+    """Beats as one Verilog value, the first lowest."""
+    words = _hex_words(beats[::-1])
+    lines = [words[first : first + _WORDS_A_LINE] for first in range(0, len(words), _WORDS_A_LINE)]
+    parts = [f"{WORD * len(line)}'h{'_'.join(line)}" for line in lines]
+    return parts[0] if len(parts) == 1 else "{" + ",\n           ".join(parts) + "}"
 
 
-def _render(template: str, **facts: Any) -> str:
+def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         undefined=jinja2.StrictUndefined,
@@ -97,5 +88,7 @@ def _render(template: str, **facts: Any) -> str:
         keep_trailing_newline=True,
     )
     # A user's name for a pattern stays on its line, and in ASCII.
-    environment.filters |= {"hex": _hex_state, "comment": lambda text: ascii(text)[1:-1]}
-    return environment.get_template(template).render(facts)
+    environment.filters |= {"literal": _literal, "comment": lambda text: ascii(text)[1:-1]}
+    environment.globals |= {"largest": largest, "Region": Region}
+    facts |= {"name": name, "plan": driver.plan, "counted": driver.counted}
+    return environment.get_template(template).render(facts, graded=driver.network.kind == "graded")

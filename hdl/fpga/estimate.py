@@ -1,66 +1,110 @@
 """A core's area, foreseen without synthesis, so that what cannot fit is told at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hopfab.hdl.binary.columns import LONGEST_REGISTER_RING
 from hopfab.hdl.binary.plan import GROUP, BinaryPlan
 from hopfab.hdl.fpga.devices import Device, Family
+from hopfab.hdl.graded.plan import GradedPlan
+from hopfab.hdl.plan import Plan
 
-_SHALLOW = 32  # rows, up to which an ECP5 keeps a memory in its LUTs
-_FEW_BITS = 128  # up to which any part keeps a memory in flip-flops
+_SHALLOW = 32  # rows, up to which a memory is kept in LUTs where they can be RAM
+_FEW_BITS = 32  # in one word's place of every row, up to which it is kept in flip-flops
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """Block RAMs, counted as Yosys maps them; and logic cells, to within about a tenth."""
+    """Block RAMs and multipliers as Yosys maps them; and logic cells, to within about a tenth."""
 
     cells: int
     brams: int
+    dsps: int = 0
 
-    def share(self, device: Device) -> float:
-        """Of the device, by whichever runs out first."""
-        return max(self.cells / device.luts, self.brams / device.rams)
+    def fits(self, device: Device, room: float = 1) -> bool:
+        logic = self.cells * room <= device.luts
+        return logic and self.brams <= device.rams and self.dsps <= device.dsps
 
 
-def estimate(plan: BinaryPlan, family: Family) -> Estimate:
-    # Each memory: its depth, its width, the width of one write, and its read ports.
-    memories = [
-        (plan.units * plan.passes, plan.lanes * plan.bits, plan.per_word * plan.bits, 1),
-        (plan.passes, plan.lanes * plan.bias_bits, plan.bias_bits, 1),
-    ]
-    lane_bits = plan.sum_bits if plan.tables else plan.field_bits
-    luts = 750 + 11 * plan.units + plan.lanes * (2 * lane_bits + 3 * plan.bits + plan.bias_bits)
-    luts += plan.learn * (150 + 2 * plan.units)
-    ffs = 450 + 13 * plan.units + plan.lanes * 2 * (plan.bits + plan.bias_bits)
-    if plan.tables or plan.passes <= LONGEST_REGISTER_RING:
-        ffs += plan.units * plan.field_bits
-    else:
-        word = plan.lanes * plan.field_bits
-        memories.append((plan.passes, word, word, 1))
-    if plan.tables:
-        word = plan.lanes * plan.sum_bits
-        memories.append((plan.groups * 2**GROUP, plan.passes * word, word, 2))
-        luts += plan.units * (plan.sum_bits + 1 + plan.field_bits)
-        ffs += plan.units * (2 * plan.sum_bits + 3)
+@dataclass(frozen=True)
+class _Ram:
+    depth: int
+    width: int
+    words: int = 1  # that can be written apart
+    read_ports: int = 1
 
-    brams = 0
-    for depth, width, written, ports in memories:
-        if family.lut_ram and depth <= _SHALLOW:
-            luts += 6 * ports * -(-depth // 16) * (width // written) * -(-written // 4)
-        elif depth * written <= _FEW_BITS // 4:
-            luts, ffs = luts + depth * width * 2 // 3, ffs + depth * width
+
+@dataclass
+class _Parts:
+    luts: int
+    ffs: int
+    rams: list[_Ram]
+    products: list[tuple[int, int]] = field(default_factory=list)
+
+
+def estimate(plan: Plan, family: Family) -> Estimate:
+    assert isinstance(plan, BinaryPlan | GradedPlan)
+    parts = _binary(plan) if isinstance(plan, BinaryPlan) else _graded(plan)
+    luts, ffs, brams = parts.luts, parts.ffs, 0
+    for ram in parts.rams:
+        if family.lut_ram and ram.depth <= _SHALLOW:
+            luts += 6 * ram.read_ports * -(-ram.depth // 16) * ram.words * -(-ram.width // 4)
+        elif ram.depth * ram.width <= _FEW_BITS:
+            bits = ram.depth * ram.width * ram.words
+            luts, ffs = luts + bits * 2 // 3, ffs + bits
         else:
-            brams += _blocks(family, depth, width, written, ports)
+            brams += _blocks(family, ram)
+    dsps = sum(-(-a // family.dsp_width) * -(-b // family.dsp_width) for a, b in parts.products)
     # Where the two share cells, a flip-flop that follows no LUT of its own takes a whole one.
-    return Estimate(luts + ffs * 5 // 6 * family.shared_cells, brams)
+    return Estimate(luts + ffs * 5 // 6 * family.shared_cells, brams, dsps)
 
 
-def _blocks(family: Family, depth: int, width: int, written: int, ports: int) -> int:
-    """The fewest block RAMs for one memory. Each write is padded to whole write enables."""
+def _binary(plan: BinaryPlan) -> _Parts:
+    units, lanes = plan.units, plan.lanes
+    lane_bits = plan.sum_bits if plan.tables else plan.field_bits
+    parts = _Parts(
+        luts=750 + 11 * units + lanes * (2 * lane_bits + 3 * plan.bits + plan.bias_bits),
+        ffs=450 + 13 * units + lanes * 2 * (plan.bits + plan.bias_bits),
+        rams=[
+            _Ram(units * plan.passes, plan.per_word * plan.bits, lanes // plan.per_word),
+            _Ram(plan.passes, plan.bias_bits, lanes),
+        ],
+    )
+    if plan.learn:
+        parts.luts += 150 + 2 * units
+    if plan.tables:
+        parts.rams.append(_Ram(plan.groups * 2**GROUP, lanes * plan.sum_bits, plan.passes, 2))
+        parts.luts += units * (plan.sum_bits + 1 + plan.field_bits)
+        parts.ffs += units * (2 * plan.sum_bits + 3 + plan.field_bits)
+    elif plan.passes <= LONGEST_REGISTER_RING:
+        parts.ffs += units * plan.field_bits
+    else:
+        parts.rams.append(_Ram(plan.passes, lanes * plan.field_bits))
+    return parts
+
+
+def _graded(plan: GradedPlan) -> _Parts:
+    blend = plan.formats.blend_bits
+    return _Parts(
+        luts=1200 + plan.units + plan.lanes * (plan.sum_bits + plan.field_bits + plan.bits),
+        ffs=1300 + plan.units + plan.lanes * (2 * plan.sum_bits + plan.field_bits + plan.bits),
+        rams=[
+            _Ram(plan.rows, plan.bits, plan.lanes),
+            _Ram(plan.units, plan.bias_bits),
+            _Ram(plan.units, plan.potential_bits),
+            *[_Ram(plan.units, plan.output_bits)] * 2,
+            _Ram(plan.segments, plan.output_bits + blend),
+            _Ram(plan.starts, plan.bias_bits),
+        ],
+        products=[(plan.bits, plan.output_bits)] * plan.lanes + [(blend, blend)],
+    )
+
+
+def _blocks(family: Family, ram: _Ram) -> int:
+    """The fewest block RAMs for one memory. Each word is padded to whole write enables."""
     counts = []
     for rows, bits in family.ram_shapes:
         enabled = family.enable_width if bits >= family.masked_from else bits
-        padded = width // written * -(-written // enabled) * enabled
-        copies = 1 if bits <= family.dual_port_width else ports
-        counts.append(copies * -(-(padded * -(-depth // rows)) // bits))
+        padded = ram.words * -(-ram.width // enabled) * enabled
+        copies = 1 if bits <= family.dual_port_width else ram.read_ports
+        counts.append(copies * -(-(padded * -(-ram.depth // rows)) // bits))
     return min(counts)

@@ -14,7 +14,7 @@ from amaranth.lib.wiring import In, Out
 
 from hopfab.hdl.axi import core_signature, flat_ports
 from hopfab.hdl.export.verilog import convert
-from hopfab.hdl.fpga.devices import Device
+from hopfab.hdl.fpga.devices import ICE40, Device
 from hopfab.toolchain import ToolError, run
 
 _AIM_MHZ = 200  # beyond reach, so that nextpnr never stops trying
@@ -81,7 +81,7 @@ def synthesise(verilog: bytes, top: str, address_width: int, device: Device, fol
     script = [
         "read_verilog core.v jig.v",
         f"setattr -mod -set keep_hierarchy 1 {top}",
-        f"synth_{family.name} -top hopfab_jig -json netlist.json",
+        f"synth_{family.name} -top hopfab_jig -json netlist.json" + " -dsp" * (family is ICE40),
         "tee -o cells.json stat -json",
     ]
     yowasp("yosys", ["-q", "-l", "yosys.log", "-p", "; ".join(script)], folder)

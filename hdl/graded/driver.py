@@ -57,9 +57,9 @@ class GradedDriver(Driver):
     def steps_register(self, steps: int) -> int:
         return steps >> self.plan.formats.step_shift
 
-    def usual_clocks(self, recall: Recall) -> int:
+    def usual_clocks(self, recall: Recall) -> Integers:
         assert recall.steps is not None
-        return int(recall.steps.sum()) * self.plan.step_clocks + 3 * self.plan.beats * len(recall)
+        return recall.steps * self.plan.step_clocks + 3 * self.plan.beats
 
     def most_clocks(self, recall: Recall | None = None) -> int:
         steps = recall.steps.max() if recall and recall.steps is not None else 0

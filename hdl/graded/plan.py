@@ -31,12 +31,15 @@ class GradedPlan(Plan):
         inputs: The units that always keep their values.
         lanes: The multipliers.
         columns: For each pass, those that it uses.
+        segments, starts: The entries in its tables of g, and of g's inverse.
     """
 
     formats: Formats
     inputs: int
     lanes: int
     columns: tuple[tuple[int, ...], ...]
+    segments: int
+    starts: int
 
     @classmethod
     def of(cls, array: FixedPoint, *, lanes: int | None = None) -> Self:
@@ -58,6 +61,8 @@ class GradedPlan(Plan):
             lanes=lanes,
             # A pass without weights still has biases, and needs a clock to send its units on.
             columns=tuple(tuple(columns or [0]) for columns in used),
+            segments=len(array.blocks) << array.table_bits,
+            starts=array.starts.size,
         )
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""The digital back end: recall on the core, and the Verilog files to take away."""
+"""The digital back end: recall on a core, and the Verilog files to take away."""
 
 import re
 from collections.abc import Sequence
@@ -6,47 +6,60 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hopfab.arguments import DEFAULT_NAME
-from hopfab.golden import binary
-from hopfab.golden.binary import Schedule
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.outcome import Recall, Status
-from hopfab.golden.patterns import States
-from hopfab.hdl.binary import driver
-from hopfab.hdl.binary.core import BinaryCore
-from hopfab.hdl.binary.image import Image
-from hopfab.hdl.binary.plan import Plan
+from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
+from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.outcome import Recall
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.hdl.driver import Array, Driver, Held, settings
 from hopfab.hdl.export import files
-from hopfab.hdl.sim.script import Script
+from hopfab.hdl.graded.driver import GradedDriver
+from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Builtin, Icarus, Simulator, Verilator
+from hopfab.toolchain import ToolError
 from hopfab.verification.probes import draw
 
 SIMULATORS = ("amaranth", "icarus", "verilator")
-SHARD = 8192
-"""The most probes in one run of a simulator. Runs share the cores."""
 
 # Up to these, a simulator is done in about the time that Verilator takes to compile.
 _BUILTIN_UNIT_CLOCKS = 6_000_000
 _ICARUS_CLOCKS = 100_000
 _TESTBENCH_UNIT_CLOCKS = 600_000
+_SHARD_CLOCKS = 2**20  # of one run of a simulator; runs share the cores
+
+
+def driver(
+    network: Network,
+    *,
+    lanes: int | None = None,
+    learn: bool = False,
+    accuracy: float | None = None,
+) -> Driver:
+    """A network's core as its host sees it: its load image, its beats and its right answers."""
+    if isinstance(network, BinaryNetwork):
+        if accuracy is not None:
+            raise InputError("--accuracy is for graded networks; a binary core is exact")
+        return BinaryDriver.of(network, lanes=lanes, learn=learn)
+    if learn:
+        raise InputError("--learn is for binary networks; the graded core does not learn")
+    array = fixed_point(network, DEFAULT_ACCURACY if accuracy is None else accuracy)
+    return GradedDriver.of(network, array, lanes=lanes)
 
 
 class Design:
-    """A network's core, and ways to run it. Each is made when it is first needed, and once.
+    """A core, and ways to run it. Each is made when it is first needed, and once.
 
     With ``verilog``, those files stand in for the core that hopfab would write.
     """
 
     def __init__(
         self,
-        network: BinaryNetwork,
+        driver: Driver,
         *,
         name: str | None = None,
-        lanes: int | None = None,
-        learn: bool = False,
         verilog: Sequence[Path] = (),
         simulator: str | None = None,
     ) -> None:
@@ -54,8 +67,7 @@ class Design:
             raise InputError(f"The simulator is one of {', '.join(SIMULATORS)}, not {simulator!r}")
         if verilog and simulator == "amaranth":
             raise InputError("Amaranth's simulator cannot run Verilog; icarus or verilator can")
-        self.network, self.verilog, self.lanes = network, tuple(verilog), lanes
-        self.plan = Plan.of(network, lanes=lanes, learn=learn)
+        self.driver, self.plan, self.verilog = driver, driver.plan, tuple(verilog)
         self._choice = simulator
         self._simulators: dict[str, Simulator] = {}
         self.name = name or (self._top_module() if verilog else DEFAULT_NAME)
@@ -64,7 +76,7 @@ class Design:
     def sources(self) -> dict[str, bytes]:
         """The Verilog that simulators compile, under names that any tool accepts."""
         if not self.verilog:
-            return {f"{self.name}.v": files.core_verilog(self._core(), self.name).encode()}
+            return {f"{self.name}.v": files.core_verilog(self.driver, self.name).encode()}
         return {
             re.sub(r"[^\w.]", "_", f"{number}_{path.name}", flags=re.ASCII): path.read_bytes()
             for number, path in enumerate(self.verilog, 1)
@@ -72,30 +84,27 @@ class Design:
 
     @cached_property
     def testbench(self) -> str:
-        """Patterns and other probes in both update orders, as many as Icarus runs in seconds."""
-        network, rng = self.network, np.random.default_rng(0)
-        wanted = int(np.clip(2 * len(network.patterns), 24, 64))
+        """Patterns and other probes, then some cut off early; as many as Icarus runs in seconds."""
+        network, rng = self.driver.network, np.random.default_rng(0)
+        count = int(np.clip(2 * len(network.patterns), 24, 64))
         batches = []
-        for schedule, count in (
-            (Schedule(), wanted),
-            (Schedule(update="sync", limit=8), wanted // 4),
-        ):
-            drawn = draw(network, count, rng)
-            result = binary.recall(network, drawn.values, schedule)
-            assert result.flips is not None and result.steps is not None
-            work = driver.usual_clocks(self.plan, result) * network.units
-            rows = np.arange(count)[:: min(-(-work // _TESTBENCH_UNIT_CLOCKS), count // 2)]
-            outcomes = result.states, map(Status, result.codes), result.flips, result.steps
-            cases = list(zip(map(drawn.origin, range(count)), drawn.values, *outcomes, strict=True))
-            batches.append((schedule, [files.Case(*cases[row]) for row in rows]))
-        return files.testbench(self.plan, self.name, batches)
+        for schedule, share in (Schedule(), count), (Schedule(update="sync", limit=2), count // 4):
+            drawn = draw(network, share, rng)
+            result = self.driver.golden(drawn.values, schedule)
+            work = self.driver.usual_clocks(result) * network.units
+            cheapest = np.argsort(work, kind="stable")
+            affordable = max(np.sum(work[cheapest].cumsum() <= _TESTBENCH_UNIT_CLOCKS), 1)
+            rows = np.sort(cheapest[:affordable])
+            origins = [drawn.origin(row) for row in rows]
+            batches.append(files.Batch(schedule, origins, drawn.values[rows]))
+        return files.testbench(self.driver, self.name, batches)
 
     def files(self) -> dict[str, str]:
         """Everything that ``hopfab verilog`` writes."""
         return {
             f"{self.name}.v": self.sources[f"{self.name}.v"].decode(),
             f"{self.name}_tb.v": self.testbench,
-        } | files.companions(self.plan, self.network, self.name)
+        } | files.companions(self.driver, self.name)
 
     def simulator(self, clocks: int, *, on_verilog: bool = False) -> Simulator:
         """The one that was asked for, or else the one that will be done with ``clocks`` first."""
@@ -108,7 +117,7 @@ class Design:
 
         if choice not in self._simulators:
             if choice == "amaranth":
-                self._simulators[choice] = Builtin(self._core())
+                self._simulators[choice] = Builtin(self.driver.core())
             else:
                 kind = Icarus if choice == "icarus" else Verilator
                 width = self.plan.address_width
@@ -117,32 +126,47 @@ class Design:
 
     def recall(
         self,
-        probes: States,
+        probes: Array,
         schedule: Schedule = Schedule(),
-        held: NDArray[np.bool_] | None = None,
+        held: Held = None,
         *,
         load: bool = False,
         vcd: Path | None = None,
     ) -> Recall:
-        """Sends the probes one after another, and reads the results off the stream."""
-        expected = binary.recall(self.network, probes, schedule, held)
-        image = Image.of(self.plan, self.network.weights, self.network.bias) if load else None
-        clocks = driver.usual_clocks(self.plan, expected) + (20 * len(image.words) if image else 0)
-        simulator = self.simulator(clocks)
+        """Sends the probes one after another, without a stall, and reads the results."""
+        plan, image = self.plan, self.driver.image() if load else None
+        expected = self.driver.golden(probes, schedule, held)
+        clocks = int(self.driver.usual_clocks(expected).sum())
+        simulator = self.simulator(clocks + (0 if image is None else 20 * len(image)))
+        # A user's core may be wrong, so it gets far longer than the right answers need.
+        patience = 1024 * self.driver.most_clocks(expected)
 
-        def script(rows: slice) -> Script:
-            holds = None if held is None else held[rows]
-            return driver.recall_script(self.plan, probes[rows], schedule, holds, image)
+        def script(packets: Array) -> Script:
+            script = Script(patience=patience)
+            if image is not None:
+                script.write(plan.image_addresses, image)
+            if schedule != Schedule():
+                for register, word in settings(schedule).items():
+                    script.write(register.offset, word)
+            script.send(packets, hold=held is not None)
+            return script
 
+        packets = self.driver.packets(probes, held)
         if vcd:
-            logs = [simulator.run(script(slice(None)), vcd)]
-        else:
-            shards = range(0, len(probes), SHARD)
-            logs = simulator.run_all([script(slice(row, row + SHARD)) for row in shards])
-        return driver.read_results(self.plan, self.network, logs)
+            return self._results([simulator.run(script(packets), vcd)])
+        parts = np.array_split(packets, shards(clocks, len(probes)))
+        return self._results(simulator.run_all([script(part) for part in parts]))
 
-    def _core(self) -> BinaryCore:
-        return BinaryCore(self.network, lanes=self.lanes, learn=self.plan.learn)
+    def _results(self, logs: Sequence[Log]) -> Recall:
+        length = self.plan.beats + 1
+        for log in logs:
+            if log.fault:
+                raise ToolError(f"The simulation failed: {log.fault}")
+            if len(log.beats) != len(log.starts) * length:
+                raise ToolError(f"The core's results are not {length} beats each")
+        spans = np.concatenate([log.beat_clocks[length - 1 :: length] - log.starts for log in logs])
+        beats = np.concatenate([log.beats for log in logs]).reshape(-1, length)
+        return self.driver.results(beats, cycles=spans % 2**32 + 1)
 
     def _top_module(self) -> str:
         """The first module with a core's ports."""
@@ -150,3 +174,8 @@ class Design:
             if found := re.search(rb"(?m)^\s*module\s+(\w+)\s*[#(][^;]*\bs_axis_tdata\b", text):
                 return found[1].decode()
         raise InputError(f"{self.verilog[0]}: no module in it has the port s_axis_tdata")
+
+
+def shards(clocks: int, probes: int) -> int:
+    """Into how many runs of a simulator to split a job."""
+    return int(np.clip(clocks // _SHARD_CLOCKS, 1, probes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -62,22 +62,34 @@ def of_recall(recall: Recall, probes: Patterns) -> Answer:
 
 
 def _recall_lines(columns: dict[str, list[Any]], recall: Recall, probes: Patterns) -> Iterator[str]:
-    shape = recall.network.shape
+    shape, graded = recall.network.shape, recall.network.kind == "graded"
     drawn = shape and shape[1] <= _WIDEST_DRAWN and len(recall) <= _MOST_DRAWN
     table = [
         [name, *("-" if cell is None else listing([str(cell)]) for cell in cells)]
         for name, cells in columns.items()
     ]
     if not drawn:
-        digits = (recall.states > 0).view("u1") + ord("0")
-        table.append(["state", *(row.tobytes().decode() for row in digits)])
+        states = recall.states.tolist()
+        table.append(["state", *map(_outputs if graded else _digits, states)])
     widths = [max(map(len, column)) for column in table]
     for row, cells in enumerate(zip(*table, strict=True), -1):
         yield "  ".join(map(str.ljust, cells, widths)).rstrip()
         if drawn and row >= 0:
             pair = probes.values[row].reshape(shape), recall.states[row].reshape(shape)
             for lines in zip(*pair, strict=True):
-                yield "    " + "    ".join("".join("?#."[unit] for unit in line) for line in lines)
+                yield "    " + "    ".join(map(_pixels, lines))
+
+
+def _outputs(state: Iterable[float]) -> str:
+    return " ".join(f"{output:+.4f}" for output in state)
+
+
+def _digits(state: Iterable[float]) -> str:
+    return "".join("1" if unit > 0 else "0" for unit in state)
+
+
+def _pixels(line: Iterable[float]) -> str:
+    return "".join("#" if unit > 0 else "." if unit < 0 else "?" for unit in line)
 
 
 def of_verdict(verdict: Verdict) -> Answer:

@@ -1,5 +1,6 @@
 """The commands."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,16 @@ import click
 import hopfab
 from hopfab.cli import answers, options
 from hopfab.cli.options import FILE, PATH, given
-from hopfab.cli.running import Answer, answering
+from hopfab.cli.running import Answer, Commands, answering, refuse
 from hopfab.golden.errors import InputError
+from hopfab.toolchain import ToolError, program
 
 _LEARNING = "rule", "bits", "gain", "alpha", "level"
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.group(
+    cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True}
+)
 @click.version_option(package_name="hopfab")
 def main() -> None:
     """Compile memories into Hopfield hardware, digital and analog, and check it.
@@ -34,6 +38,7 @@ def main() -> None:
 @options.level
 @options.name
 @options.lanes
+@options.accuracy
 @options.learn
 @options.probes
 @options.seed
@@ -110,11 +115,14 @@ def import_(weights: Path, output: Path, **rest: Any) -> Answer:
 @click.argument("probes", nargs=-1, required=True, type=PATH)
 @click.option("--on", type=click.Choice(["golden", "rtl", "spice"]), default="golden")
 @click.option("--update", type=click.Choice(["async", "sync"]), default="async")
-@click.option("--limit", type=int, help="The most steps for a probe.  [default: 256]")
+@click.option(
+    "--limit", type=int, help="The most steps, or time constants, for a probe.  [default: 256]"
+)
 @click.option("--held", type=PATH, help="Rows with a 1 for each unit that keeps its value.")
 @click.option("--release", is_flag=True, help="Let the known units of a partial probe move too.")
 @click.option("--vcd", type=PATH, help="Save the core's waveforms.")
 @options.lanes
+@options.accuracy
 @options.simulator
 @options.verilog
 @click.option("--load", is_flag=True, help="Write the network over the core's bus first.")
@@ -140,6 +148,7 @@ def recall(
 @options.to_folder
 @options.name
 @options.lanes
+@options.accuracy
 @options.learn
 @answering
 def verilog(net: Path, output: Path, **rest: Any) -> Answer:
@@ -166,6 +175,7 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 @click.option("--subckt", type=FILE, help="Run this edited or extracted subcircuit.")
 @click.option("--name", help="Of the module and the subcircuit.  [default: as in the file]")
 @options.lanes
+@options.accuracy
 @options.learn
 @options.simulator
 @click.option("--cycle-exact", is_flag=True, help="--verilog must also keep the core's timing.")
@@ -183,9 +193,22 @@ def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
 @options.network
 @click.option("--device", default="ecp5-85f", help="ecp5-85f, ecp5-45f, ecp5-25f, hx8k or up5k.")
 @options.lanes
+@options.accuracy
 @options.learn
 @options.seed
 @answering
 def fit(net: Path, **rest: Any) -> Answer:
     """Synthesise, place and route the core; tell its area and speed."""
     return answers.of_fit(hopfab.fit(hopfab.load(net), **rest))
+
+
+@main.command(context_settings={"allow_interspersed_args": False})
+@click.argument("name", type=click.Choice(["iverilog", "vvp", "verilator", "ngspice"]))
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def tool(name: str, arguments: tuple[str, ...]) -> None:
+    """Run one of the simulators, whether it is the system's or hopfab has to install it."""
+    try:
+        path = program(name)
+    except ToolError as error:
+        refuse(str(error))
+    os.execv(path, [path, *arguments])

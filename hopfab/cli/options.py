@@ -45,6 +45,11 @@ lanes = click.option(
     type=int,
     help="Weights added in a clock; fewer make a smaller core.  [default: the fastest]",
 )
+accuracy = click.option(
+    "--accuracy",
+    type=float,
+    help="How near a graded core is to come to the real equations.  [default: 0.005]",
+)
 learn = click.option("--learn", is_flag=True, help="A core that learns by Hebb's rule.")
 simulator = click.option(
     "--simulator",

@@ -7,14 +7,14 @@ import logging
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from hopfab.golden.errors import InputError
 from hopfab.toolchain.errors import ToolError
 
-FAILED, REFUSED = 1, 2
+FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 
 
 @dataclass(frozen=True)
@@ -42,15 +42,33 @@ def answering(command: Callable[..., Answer]) -> Callable[..., None]:
         try:
             answer = command(**options)
         except (InputError, ToolError, OSError, MemoryError) as error:
-            click.echo(f"Error: {_message(error)}", err=True)
-            if as_json:
-                click.echo(json.dumps({"error": _message(error)}))
-            sys.exit(REFUSED)
+            refuse(_message(error), as_json)
         click.echo(json.dumps(answer.facts) if as_json else "\n".join(answer.lines))
         if not answer.passed:
             sys.exit(FAILED)
 
     return run
+
+
+def refuse(message: str, as_json: bool = False) -> NoReturn:
+    click.echo(f"Error: {message}", err=True)
+    if as_json:
+        click.echo(json.dumps({"error": message}))
+    sys.exit(REFUSED)
+
+
+class Commands(click.Group):
+    """Answers a mistyped flag as it does other bad input, and Ctrl-C as a shell expects."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        as_json = "--json" in ctx.args
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            where = error.ctx.command_path if error.ctx else ctx.command_path
+            refuse(f"{error.format_message().rstrip('.')}. See `{where} --help`", as_json)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
 
 
 def _message(error: Exception) -> str:

@@ -73,7 +73,7 @@ def draw(
     groups = {
         "stored": patterns[stored],
         "corner": corners,
-        "noisy": _disturbed(network, patterns[noisy], rng),
+        "noisy": disturbed(network, patterns[noisy], rng),
         "random": random_probes(network, random, rng),
     }
     return ProbeSet(
@@ -90,7 +90,7 @@ def random_probes(network: Network, count: int, rng: np.random.Generator) -> NDA
     return random_states(rng, count, network.units)
 
 
-def _disturbed(network: Network, patterns: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
+def disturbed(network: Network, patterns: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
     if _has_real_patterns(network):
         # The noise shrinks toward a rail, so that no output passes it.
         room = np.minimum(_MOST_NOISE, (1 - np.abs(patterns)) / 2)

@@ -4,13 +4,22 @@ import logging
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hopfab import outputs
 from hopfab.analog.scale import Scale
-from hopfab.arguments import DEFAULT_NAME, PathLike, Paths, as_paths, checked_name, refuse_unless
+from hopfab.arguments import (
+    DEFAULT_NAME,
+    PathLike,
+    Paths,
+    as_network,
+    as_paths,
+    changed,
+    checked_name,
+    refuse_unless,
+)
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.limits import MAX_ROWS
 from hopfab.golden.network import Network
@@ -26,7 +35,7 @@ _log = logging.getLogger(__name__)
 
 
 def verify(
-    network: Network,
+    network: Network | PathLike,
     on: str | Sequence[str] | None = None,
     *,
     probes: int | None = None,
@@ -34,6 +43,7 @@ def verify(
     name: str | None = None,
     lanes: int | None = None,
     learn: bool = False,
+    accuracy: float | None = None,
     simulator: str | None = None,
     verilog: Paths = (),
     cycle_exact: bool = False,
@@ -45,13 +55,14 @@ def verify(
     """Checks hardware against the golden model.
 
     Args:
-        network: What the hardware should hold.
+        network: What the hardware should hold, or its file.
         on: ``rtl``, ``spice`` or both. Left out: those for which a file is given, or else both.
         probes: How many to draw. Left out, enough for a check of some seconds.
         seed: Chooses the probes.
         name: That of the module and the subcircuit. In a given file it is found without this.
         lanes: The weights that the core adds in a clock. Left out, the core is the fastest.
         learn: Whether the core learns.
+        accuracy: How near a graded core is to come to the real equations.
         simulator: ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
         verilog: An edited or synthesised core, and any files that it needs.
         cycle_exact: Whether that must also answer in the same clocks as hopfab's own core, with
@@ -66,22 +77,21 @@ def verify(
     chosen = (given or BACK_ENDS) if on is None else [on] if isinstance(on, str) else on
     if not chosen or not set(chosen) <= set(BACK_ENDS):
         raise InputError(f"Verification is on rtl or spice, not {on!r}")
-    refuse_unless("rtl", chosen, lanes=lanes, learn=learn, simulator=simulator, verilog=verilog)
-    refuse_unless("spice", chosen, subckt=subckt)
+    sizes: dict[str, Any] = {"lanes": lanes, "learn": learn, "accuracy": accuracy}
+    refuse_unless("rtl", chosen, **sizes, simulator=simulator, verilog=verilog)
+    refuse_unless("spice", chosen, subckt=subckt, **changed(scale))
     check_draw(probes, seed)
     if cycle_exact and not verilog:
         raise InputError("--cycle-exact compares the file given as --verilog with hopfab's core")
     name = name and checked_name(name)
     outputs.check_replaceable([Path(junit)] if junit else [])
 
-    checks = []
+    network, checks = as_network(network), []
     if "rtl" in chosen:
-        from hopfab.backends.rtl import Design
+        from hopfab.backends.rtl import Design, driver
 
-        files = as_paths(verilog)
-        design = Design(
-            network, name=name, lanes=lanes, learn=learn, verilog=files, simulator=simulator
-        )
+        core, files = driver(network, **sizes), as_paths(verilog)
+        design = Design(core, name=name, verilog=files, simulator=simulator)
         checks.append(on_rtl(design, probes, seed, cycle_exact))
     if "spice" in chosen:
         file = Path(subckt) if subckt else None

@@ -58,7 +58,7 @@ module {{ name }}_tb;
   endtask
 
   task check(input [32*BEATS-1:0] probe, input [32*BEATS-1:0] state, input [1:0] status,
-             input [29:0] flips);
+             input [29:0] {{ counted }});
     integer beat;
     reg [32*BEATS+31:0] expected;
     reg wrong;
@@ -74,7 +74,7 @@ module {{ name }}_tb;
         s_axis_tvalid <= 0;
       end
 
-      expected = {status, flips, state};
+      expected = {status, {{ counted }}, state};
       wrong = 0;
       for (beat = 0; beat <= BEATS; beat = beat + 1) begin
         while (($random(seed) & 3) == 0) tick;
@@ -107,10 +107,10 @@ module {{ name }}_tb;
     write_register('h{{ "%02x" % register.offset }}, {{ word }});  // {{ register.name }}
 {% endfor %}
 {% endif %}
-{% for case in cases %}
-    // {{ case.about | comment }}
-    check({{ case.probe | hex }},
-          {{ case.state | hex }}, {{ case.status.name }}, {{ case.flips }});
+{% for origin, probe, state, status, count in cases %}
+    // {{ origin | comment }}
+    check({{ probe | literal }},
+          {{ state | literal }}, {{ status | upper }}, {{ count }});
 {% endfor %}
 {% endfor %}
 
