@@ -30,6 +30,11 @@ def delayed(
     return stages
 
 
+def registered(m: Module, value: Value, *, name: str) -> Signal:
+    """``value`` as it was a clock ago, in a register that needs no reset."""
+    return delayed(m, value, 1, name=name, reset_less=True)[-1]
+
+
 def pieces(value: Value, width: int) -> list[Value]:
     """``value`` cut into slices of ``width`` bits, lowest first. The last may be shorter."""
     return [value[low : low + width] for low in range(0, len(value), width)]

@@ -7,7 +7,7 @@ from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 from numpy.typing import NDArray
 
-from hopfab.hdl.arithmetic import delayed
+from hopfab.hdl.arithmetic import delayed, registered
 from hopfab.hdl.axi import access_signature
 from hopfab.hdl.contents import memory_words
 
@@ -87,7 +87,7 @@ class Bank(wiring.Component):
             write.addr.eq(row),
             write.data.eq(incoming.replicate(len(write.en))),
             write.en.eq(self.written << access.address.word),
-            self.contents.eq(delayed(m, read.data, 1, name="fetched", reset_less=True)[-1]),
+            self.contents.eq(registered(m, read.data, name="fetched")),
         ]
         with m.If(picks & ~access.write):
             m.d.sync += access.rdata.eq(

@@ -3,7 +3,11 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from hopfab.golden.continuous import ATAN, TANH
+from hopfab.golden.graded.sizing import Block, size
 from hopfab.golden.network import BinaryNetwork
+
+VECTORS = np.array([[-0.6, 0.5, -0.4], [0.4, 0.8, -0.7]])
 
 
 def textbook_recall(weights, bias, probe, update="async", limit=256, held=None):
@@ -33,6 +37,18 @@ def random_network(units, bits=4, *, seed=0, symmetric=False, bias=None):
         weights = np.triu(weights, 1) + np.triu(weights, 1).T + np.diag(abs(weights.diagonal()))
     bias = 2 * bound if bias is None else bias
     return BinaryNetwork.of(weights, rng.integers(-bias, bias + 1, size=units), bits=bits)
+
+
+def random_array(seed):
+    """A graded array of up to three blocks, with inputs or without, and with some weights zero."""
+    rng = np.random.default_rng(seed)
+    blocks = [
+        Block(int(rng.integers(2, 5)), rng.choice([ATAN, TANH]), rng.choice([0.5, 1.4, 3]))
+        for _ in range(rng.integers(1, 4))
+    ]
+    units = int(rng.integers(3)) + sum(block.units for block in blocks)
+    weights = rng.normal(size=(units, units)) * (rng.random((units, units)) < rng.choice([0.2, 1]))
+    return size(weights / 2, rng.normal(size=units), blocks, rng.choice([0.05, 0.005]))
 
 
 def networks(most_units, **fixed):

@@ -29,7 +29,8 @@ class Formats:
         step_shift: k is 2^-this. u has this many more fraction bits than I, so that no step which
             matters rounds to nothing.
         rest_shift: A unit is at rest while T v + I - u is within 2^this of u's last place.
-        segment_shift: g is a straight line over each 2^this of u's last place.
+        segment_shifts: g is a straight line over each 2^this of u's last place. There is a table
+            for each of these, and the first that reaches as far as u is used.
         blend_bits: The bits of u that say how far along its segment it is.
     """
 
@@ -40,7 +41,7 @@ class Formats:
     bias_fraction: int
     step_shift: int
     rest_shift: int
-    segment_shift: int
+    segment_shifts: tuple[int, ...]
     blend_bits: int
 
     @property
@@ -85,7 +86,7 @@ class FixedPoint:
         bias: One for each unit.
         inputs: This many units come first, and always keep the values that a probe gives them.
         blocks: The others, as the number in each block that shares a g.
-        curves: For each block, g at the ends of its segments, half of which lie below zero.
+        curves: For each block and table, g at the ends of its segments; half lie below zero.
         starts: For each block, the potential for each value of an output's top bits, lowest first.
     """
 
@@ -103,8 +104,8 @@ class FixedPoint:
 
     @property
     def table_bits(self) -> int:
-        """There are 2^this segments."""
-        return int(self.curves.shape[1]).bit_length() - 1
+        """A table has 2^this segments."""
+        return int(self.curves.shape[2]).bit_length() - 1
 
     @property
     def start_bits(self) -> int:
@@ -155,10 +156,14 @@ class FixedPoint:
 
     def curve(self, potentials: Integers) -> Integers:
         """g: a line through each segment, and saturated beyond the first and the last."""
-        blend = self.formats.blend_bits
+        blend, (_, tables, knots) = self.formats.blend_bits, self.curves.shape
         edge = 1 << self.table_bits + blend - 1
-        place = (potentials >> self.formats.segment_shift - blend).clip(-edge, edge - 1) + edge
-        segment = (place >> blend) + self._block * self.curves.shape[1]
+        *finer, coarsest = (potentials >> shift - blend for shift in self.formats.segment_shifts)
+        place, table = coarsest.clip(-edge, edge - 1), np.asarray(tables - 1)
+        for index, scaled in reversed(list(enumerate(finer))):
+            within = (scaled >= -edge) & (scaled < edge)
+            place, table = np.where(within, scaled, place), np.where(within, index, table)
+        segment = (place + edge >> blend) + (self._block * tables + table) * knots
         low, high = self.curves.take(segment), self.curves.take(segment + 1)
         return low + ((high - low) * (place & 2**blend - 1) >> blend)
 

@@ -27,7 +27,8 @@ MOST_STEP_SHIFT = 14
 _MOST_OUTPUT_FRACTION = 23
 _MOST_WEIGHT_BITS = 25
 _MOST_BIAS_BITS = 32
-_MOST_TABLE_BITS = 13
+_MOST_TABLES, _MOST_TABLE_BITS = 3, 12
+_NEAR_ONE = 1 - 1e-12
 _MOST_MAGNIFICATION = 1000
 _SAMPLE_WORK = 2**31  # resting states times the cube of the units
 
@@ -84,20 +85,19 @@ def size(
 
     reach = float((np.abs(weights).sum(axis=1) + np.abs(bias)).max())
     span = _span(blocks, reach, in_outputs / 4)
-    table_bits = _table_bits(blocks, span, in_outputs / 4)
-    knots = np.linspace(-(2.0**span), 2.0**span, 2**table_bits + 1)
-    curves = _rounded(
-        [block.outputs(knots) for block in blocks], output_fraction, output_fraction + 1
-    )
+    spans, table_bits = _tables(blocks, span, in_outputs / 4)
+    knots = np.outer(np.exp2(spans), np.linspace(-1, 1, 2**table_bits + 1))
+    exact = [block.outputs(knots) for block in blocks]
+    curves = _rounded(exact, output_fraction, output_fraction + 1)
     blend_bits = max(int(np.diff(curves).max()).bit_length(), 1)
 
-    segment_fraction = table_bits - 1 - span
-    bias_fraction = max(rest_fraction + 3, segment_fraction + blend_bits - step_shift)
+    segment_fractions = [table_bits - 1 - span for span in spans]
+    bias_fraction = max(rest_fraction + 3, segment_fractions[0] + blend_bits - step_shift)
     potential_fraction = bias_fraction + step_shift
-    weight_fraction = _fraction(in_fields / 8 / math.sqrt(len(weights)))
-    weight_fraction = max(weight_fraction, potential_fraction - output_fraction)
+    in_weights = accuracy / max(magnification.fields, 1) / math.sqrt(len(weights))
+    weight_fraction = max(_fraction(in_weights / 4), potential_fraction - output_fraction)
 
-    start_bits = min(_fraction(accuracy), output_fraction, _MOST_TABLE_BITS - 1) + 1
+    start_bits = min(_fraction(accuracy), output_fraction, _MOST_TABLE_BITS) + 1
     middles = (np.arange(2**start_bits) + 0.5) / 2 ** (start_bits - 1) - 1
     starts = np.array([block.transfer.inverse(middles) / block.gain for block in blocks])
     formats = Formats(
@@ -108,7 +108,7 @@ def size(
         bias_fraction=bias_fraction,
         step_shift=step_shift,
         rest_shift=potential_fraction - rest_fraction,
-        segment_shift=potential_fraction - segment_fraction,
+        segment_shifts=tuple(potential_fraction - fraction for fraction in segment_fractions),
         blend_bits=blend_bits,
     )
     if formats.weight_bits > _MOST_WEIGHT_BITS or formats.bias_bits > _MOST_BIAS_BITS:
@@ -153,23 +153,46 @@ def _span(blocks: Sequence[Block], reach: float, error: float) -> int:
     return math.ceil(math.log2(min(max(reach, steep), flat)))
 
 
-def _table_bits(blocks: Sequence[Block], span: int, error: float) -> int:
-    for bits in range(3, _MOST_TABLE_BITS):
-        knots = np.linspace(-(2.0**span), 2.0**span, 2 ** (bits + 2) + 1)
-        curves = [block.outputs(knots) for block in blocks]
-        if all(np.abs(np.interp(knots, knots[::4], g[::4]) - g).max() <= error for g in curves):
-            return bits
-    return _MOST_TABLE_BITS
+def _tables(blocks: Sequence[Block], span: int, error: float) -> tuple[list[int], int]:
+    """The spans of nested tables, finest first, and their bits, for the fewest segments in all.
+
+    g bends near zero and is nearly straight far out, so a second table can save most of the first.
+    """
+    options = [
+        ([span - ratio * level for level in reversed(range(count))], bits)
+        for bits in range(3, _MOST_TABLE_BITS + 1)
+        for count in range(1, _MOST_TABLES + 1)
+        for ratio in range(1, bits if count > 1 else 2)
+    ]
+    options.sort(key=lambda option: (len(option[0]) << option[1], len(option[0])))
+    return next((o for o in options if _chord_error(blocks, *o) <= error), options[-1])
+
+
+def _chord_error(blocks: Sequence[Block], spans: list[int], bits: int) -> float:
+    errors, inner = [], 0.0
+    for span in spans:
+        points = np.linspace(0, 2.0**span, 2 ** (bits + 1) + 1)  # four to a segment; g is odd
+        for curve in (block.outputs(points) for block in blocks):
+            chords = np.interp(points, points[::4], curve[::4])
+            errors.append(np.abs(chords - curve)[points >= inner].max())
+        inner = 2.0**span
+    return max(errors)
+
+
+def deviation(network: GradedNetwork, states: Reals) -> float:
+    """The most that the real equations move an output on from where the array has rested."""
+    inside = states.clip(-_NEAR_ONE, _NEAR_ONE)
+    return float(np.abs(dynamics.recall(network, inside).states - states).max(initial=0))
 
 
 def _magnification(network: GradedNetwork) -> Magnification:
-    """The worst at the patterns, and at the states where some random probes come to rest."""
-    model, count = network.model, int(np.clip(_SAMPLE_WORK // network.units**3, 1, 16))
+    """The worst at the patterns; or without any, at the states where random probes come to rest."""
+    model, count = network.model, int(np.clip(_SAMPLE_WORK // network.units**3, 1, 64))
     probes = np.random.default_rng(0).uniform(-0.9, 0.9, (count, network.units))
-    ends = dynamics.recall(network, np.vstack([network.patterns[:count], probes]))
+    ends = dynamics.recall(network, network.patterns[:count] if len(network.patterns) else probes)
     fields = outputs = 1.0
     for state in ends.states[ends.codes == Status.SETTLED]:
-        inside = state.clip(-1 + 1e-12, 1 - 1e-12)
+        inside = state.clip(-_NEAR_ONE, _NEAR_ONE)
         slopes = model.gain * model.transfer.slope(model.transfer.inverse(inside))
         response = np.abs(np.linalg.pinv(np.eye(network.units) - slopes[:, None] * network.weights))
         fields = max(fields, (response @ slopes).max())

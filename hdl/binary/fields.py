@@ -8,7 +8,7 @@ from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
-from hopfab.hdl.arithmetic import delayed, extended
+from hopfab.hdl.arithmetic import delayed, extended, registered
 from hopfab.hdl.bank import FETCH_LATENCY
 from hopfab.hdl.binary.plan import BinaryPlan
 from hopfab.hdl.binary.store import fetch_signature
@@ -115,7 +115,7 @@ class Lanes(wiring.Component):
         *_, op, applied = delayed(m, self.op, FETCH_LATENCY + 1, name="op")
         up = delayed(m, self.up, FETCH_LATENCY, name="up", reset_less=True)[-1]
         own = delayed(m, self.own, FETCH_LATENCY, name="own", reset_less=True)[-1]
-        starts = delayed(m, self.starts, 1, name="starts", reset_less=True)[-1]
+        starts = registered(m, self.starts, name="starts")
         subtract = ~up & (op != Op.KEEP)
 
         totals = []

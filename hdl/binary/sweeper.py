@@ -15,7 +15,7 @@ from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.outcome import Status
-from hopfab.hdl.arithmetic import delayed, pieces
+from hopfab.hdl.arithmetic import delayed, pieces, registered
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.fields import Op, command_layout
 from hopfab.hdl.binary.picker import Picker
@@ -78,14 +78,9 @@ class Sweeper(wiring.Component):
         m = Module()
         plan, latency, state = self._plan, self._latency, self.state
 
-        def register(name: str, value: Value) -> Signal:
-            kept = Signal(len(value), name=name, reset_less=True)
-            m.d.sync += kept.eq(value)
-            return kept
-
         def gathered(name: str, bits: Value) -> Value:
             """Whether any of ``bits`` was set a tick ago."""
-            return register(name, Cat(piece.any() for piece in pieces(bits, _GATHERED))).any()
+            return registered(m, Cat(p.any() for p in pieces(bits, _GATHERED)), name=name).any()
 
         unstable, last_step, step_before = (
             Signal(plan.units, name=name, reset_less=True)
@@ -112,8 +107,10 @@ class Sweeper(wiring.Component):
         wrong = faulty & (guesses[judged + 1] != Guess.NONE)
 
         # The state is final two ticks before the end of its step is judged.
-        returned = register("returned", ~gathered("moved", state ^ step_before) & (self.steps != 1))
-        at_limit = register("at_limit", self.steps >= self.limit)
+        returned = registered(
+            m, ~gathered("moved", state ^ step_before) & (self.steps != 1), name="returned"
+        )
+        at_limit = registered(m, self.steps >= self.limit, name="at_limit")
         calm = ~gathered("restless", unstable)
 
         def issue(op: Op, unit: Any, values: Any) -> None:

@@ -19,7 +19,7 @@ from amaranth.lib.wiring import Out
 
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
-from hopfab.hdl.arithmetic import delayed, extended, pieces
+from hopfab.hdl.arithmetic import delayed, extended, pieces, registered
 from hopfab.hdl.bank import FETCH_LATENCY
 from hopfab.hdl.binary.fields import Engine, Lanes, Op, own_lane
 from hopfab.hdl.binary.plan import GROUP, BinaryPlan
@@ -105,7 +105,7 @@ class Tables(Engine):
 
         # Block RAM takes most of a clock to answer, so nothing else happens in that one.
         added, taken = (
-            delayed(m, port.data, 1, name=name, reset_less=True)[-1]
+            registered(m, port.data, name=name)
             for name, port in (("added", plus), ("taken", minus))
         )
         clearing = Signal()

@@ -35,11 +35,17 @@ def convert(component: wiring.Component, name: str) -> str:
     text = re.sub(
         r"(?m)^(  reg (?:signed )?(?:\[\S+\] )?(\S+ ?)) += (.*)$", r"\1;\n  initial \2 = \3", text
     )
+    # Yosys reads one long `initial` block in a time that grows as the square of its length.
+    text = re.sub(r"(?ms)^  initial begin\n(.*?)^  end\n", lambda block: _one_by_one(block[1]), text)
     return _with_ordered_ports(text, component, name)
 
 
 def _plain(identifier: str) -> str:
     return re.sub(r"^\$|[^\w$]", "_", identifier)
+
+
+def _one_by_one(statements: str) -> str:
+    return "".join(f"  initial {line.strip()}\n" for line in statements.splitlines())
 
 
 def _with_ordered_ports(text: str, component: wiring.Component, name: str) -> str:

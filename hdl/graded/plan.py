@@ -61,7 +61,7 @@ class GradedPlan(Plan):
             lanes=lanes,
             # A pass without weights still has biases, and needs a clock to send its units on.
             columns=tuple(tuple(columns or [0]) for columns in used),
-            segments=len(array.blocks) << array.table_bits,
+            segments=array.curves[..., 1:].size,
             starts=array.starts.size,
         )
 

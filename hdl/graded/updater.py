@@ -8,7 +8,7 @@ from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.graded.fixed_point import FixedPoint
-from hopfab.hdl.arithmetic import delayed, extended
+from hopfab.hdl.arithmetic import delayed, extended, registered
 from hopfab.hdl.bank import FETCH_LATENCY
 from hopfab.hdl.graded.plan import GradedPlan
 
@@ -62,11 +62,6 @@ class Updater(wiring.Component):
         valid = delayed(m, self.valid, self.LATENCY, name="valid")
         unit = delayed(m, self.unit, self.LATENCY, name="unit", reset_less=True)
 
-        def stage(name: str, value: Value) -> Signal:
-            kept = Signal(value.shape(), name=name, reset_less=True)
-            m.d.sync += kept.eq(value)
-            return kept
-
         m.submodules.potentials = potentials = memory.Memory(
             shape=signed(plan.potential_bits), depth=plan.units, init=[], attrs={"no_rw_check": 1}
         )
@@ -75,12 +70,11 @@ class Updater(wiring.Component):
         _, old, _, still_old = delayed(m, read.data, 3, name="potential", reset_less=True)
 
         # The half step goes into the bits below the bias, which are otherwise zero.
-        drive = stage("drive", (self.bias.shift_left(formats.step_shift) | formats.half_step) - old)
-        error = stage("error", self.field + drive)
-        step = extended(error >> formats.step_shift, plan.potential_bits)
-        new = stage("new", (still_old + step)[: plan.potential_bits].as_signed())
-        beyond = (error >> formats.rest_shift)[: max(len(error) - formats.rest_shift, 1)]
-        moved = stage("moved", beyond.any() & ~beyond.all())
+        bias = self.bias.shift_left(formats.step_shift) | formats.half_step
+        error = registered(m, self.field + registered(m, bias - old, name="drive"), name="error")
+        new = (still_old + (error >> formats.step_shift))[: plan.potential_bits].as_signed()
+        new = registered(m, new, name="new")
+        moved = registered(m, ~_fits(error, formats.rest_shift + 1), name="moved")
         age = self.FIELD_AGE + 2
 
         starting, start_unit, start_potential = self._start(m)
@@ -88,7 +82,7 @@ class Updater(wiring.Component):
             write.en.eq(starting | valid[age]),
             write.addr.eq(Mux(starting, start_unit, unit[age])),
             write.data.eq(Mux(starting, start_potential.shift_left(formats.step_shift), new)),
-            self.output.eq(self._curve(m, stage, new, unit[age])),
+            self.output.eq(self._curve(m, new, unit[age])),
             self.done.eq(valid[-1]),
             self.done_unit.eq(unit[-1]),
             self.moved.eq(delayed(m, moved, self.LATENCY - age, name="moved", reset_less=True)[-1]),
@@ -109,46 +103,52 @@ class Updater(wiring.Component):
         return (
             delayed(m, self.start, 2, name="start")[-1],
             delayed(m, self.start_unit, 2, name="start_unit", reset_less=True)[-1],
-            delayed(m, read.data, 1, name="start_potential", reset_less=True)[-1],
+            registered(m, read.data, name="start_potential"),
         )
 
-    def _curve(self, m: Module, stage: Any, potential: Value, unit: Value) -> Value:
-        """g, five clocks later: saturate, look the segment up, wait for it, multiply, add."""
+    def _curve(self, m: Module, potential: Value, unit: Value) -> Value:
+        """g, five clocks later: find the segment, look it up, wait for it, multiply, add."""
         array, formats = self._array, self._plan.formats
         blend, place_bits = formats.blend_bits, array.table_bits + formats.blend_bits
         layout = data.StructLayout({"low": signed(self._plan.output_bits), "rise": blend})
-        lows, rises = array.curves[:, :-1].ravel().tolist(), np.diff(array.curves).ravel().tolist()
-        m.submodules.curves = table = memory.Memory(
-            shape=layout.size,
-            depth=len(lows),
-            init=[
-                low % 2 ** layout["rise"].offset | rise << layout["rise"].offset
-                for low, rise in zip(lows, rises, strict=True)
-            ],
+        split = layout["rise"].offset
+        segments = array.curves[..., :-1] % 2**split | np.diff(array.curves) << split
+        m.submodules.curves = tables = memory.Memory(
+            shape=layout.size, depth=segments.size, init=segments.ravel().tolist()
         )
-        read = table.read_port()
+        read = tables.read_port()
 
-        shift = formats.segment_shift - blend
-        scaled = extended(potential >> shift, max(len(potential) - shift, place_bits))
-        beyond = scaled[place_bits - 1 :]
-        outside = beyond.any() & ~beyond.all()
-        place = stage(
-            "place",
-            Mux(outside, (~scaled[-1]).replicate(place_bits), _from_lowest(scaled[:place_bits])),
-        )
-        m.d.comb += read.addr.eq(Cat(place[blend:], stage("block", self._block(unit))))
-        segment = layout(stage("segment", read.data))
-        along = delayed(m, stage("along", place[:blend]), 1, name="along", reset_less=True)[-1]
-        climb = stage("climb", segment.rise * along)
-        return stage("curve", stage("low", segment.low) + climb[blend:])
+        # Beyond the coarsest table, g is saturated. Within a finer one, that has the last word.
+        count = len(formats.segment_shifts)
+        place = Signal(place_bits, reset_less=True)
+        table = Signal(range(count * len(array.blocks)), reset_less=True)
+        first = self._block(unit, each=count)
+        m.d.sync += [place.eq((~potential[-1]).replicate(place_bits)), table.eq(first + count - 1)]
+        for index, shift in reversed(list(enumerate(formats.segment_shifts))):
+            scaled = potential >> shift - blend
+            with m.If(_fits(scaled, place_bits)):
+                m.d.sync += place.eq(_from_lowest(extended(scaled, place_bits)))
+                m.d.sync += table.eq(first + index)
+        m.d.comb += read.addr.eq(Cat(place[blend:], table))
 
-    def _block(self, unit: Value) -> Value:
-        """Which g a unit has."""
+        segment = layout(registered(m, read.data, name="segment"))
+        along = delayed(m, place[:blend], 2, name="along", reset_less=True)[-1]
+        climb = registered(m, segment.rise * along, name="climb")
+        return registered(m, registered(m, segment.low, name="low") + climb[blend:], name="curve")
+
+    def _block(self, unit: Value, *, each: int = 1) -> Value:
+        """The number of a unit's block, times ``each``."""
         block = Value.cast(0)
-        ends = self._array.inputs + np.cumsum(self._array.blocks[:-1])
+        ends = self._array.inputs + np.cumsum(self._array.blocks[:-1], dtype=int)
         for index, end in enumerate(ends.tolist(), 1):
-            block = Mux(unit >= end, index, block)
+            block = Mux(unit >= end, index * each, block)
         return block
+
+
+def _fits(value: Value, bits: int) -> Value:
+    """Whether a signed value needs no more than ``bits`` bits."""
+    top = extended(value, max(len(value), bits))[bits - 1 :]
+    return top.all() | ~top.any()
 
 
 def _from_lowest(value: Value) -> Value:
