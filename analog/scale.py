@@ -1,7 +1,10 @@
 """The physical scale of a circuit."""
 
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Real
+from typing import Self
 
 from hopfab.golden.errors import InputError
 
@@ -10,6 +13,9 @@ _RANGES = {
     "r_min": (1.0, 1e9, "ohms"),
     "tau": (1e-12, 1.0, "seconds"),
 }
+_SYMBOLS = {"supply": "v", "r_min": "ohms?|Ω|r", "tau": "s"}
+_POWERS = {"f": -15, "p": -12, "n": -9, "u": -6, "μ": -6, "m": -3, "": 0, "k": 3, "meg": 6, "g": 9}
+_QUANTITY = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?) ?(%s)(?:%s)?"
 
 
 @dataclass(frozen=True)
@@ -30,5 +36,31 @@ class Scale:
         for name, (least, most, unit) in _RANGES.items():
             value = getattr(self, name)
             if not isinstance(value, Real) or not least <= float(value) <= most:
-                flag = name.replace("_", "-")
-                raise InputError(f"--{flag} is from {least:g} to {most:g} {unit}, not {value!r}")
+                raise InputError(
+                    f"{_flag(name)} is from {least:g} to {most:g} {unit}, not {value!r}"
+                )
+
+    @classmethod
+    def parse(cls, **texts: str) -> Self:
+        """From values as a schematic has them: ``Scale.parse(r_min="4.7meg", tau="100ns")``."""
+        return cls(**{name: _quantity(name, text) for name, text in texts.items()})
+
+
+def _quantity(name: str, text: str) -> float:
+    found = re.fullmatch(_QUANTITY % ("|".join(_POWERS), _SYMBOLS[name]), text.strip(), re.I)
+    if not found:
+        raise InputError(
+            f"{_flag(name)} is a number of {_RANGES[name][2]}, with one of the suffixes "
+            f"f, p, n, u, m, k, meg and g or with none, not {text!r}"
+        )
+    digits, suffix = found.groups()
+    if suffix == "M":
+        raise InputError(
+            f"{_flag(name)} {text}: M is milli in SPICE and mega in SI; "
+            f"write {digits}m or {digits}meg"
+        )
+    return float(Decimal(digits).scaleb(_POWERS[suffix.casefold()]))  # so that 100n is 1e-7 exactly
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

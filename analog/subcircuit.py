@@ -29,7 +29,9 @@ _HEADER = """\
 *   Rwi_j   the weight from unit j: from outj if positive, from invj if negative.
 *   Rbiasi, Rleaki   its bias, and the leak that makes its load equal to the others'.
 """
-_SCALE = re.compile(r"^\* Scale: --supply (\S+) --r-min (\S+) --tau (\S+)", re.MULTILINE)
+_SCALE = re.compile(
+    r"^\* Scale: --supply (?P<supply>\S+) --r-min (?P<r_min>\S+) --tau (?P<tau>\S+)", re.MULTILINE
+)
 _RESERVED = ("gnd", "temper")  # ngspice rewrites these words wherever they stand
 
 
@@ -77,8 +79,8 @@ class Subcircuit:
         """The scale that the header gives, if it is still there."""
         stated = _SCALE.search(self.text)
         try:
-            return Scale(*map(float, stated.groups())) if stated else None
-        except ValueError as error:
+            return Scale.parse(**stated.groupdict()) if stated else None
+        except InputError as error:
             raise InputError(f"{self.path}, the line `* Scale:`: {error}") from error
 
 

@@ -19,9 +19,6 @@ network = click.argument("net", type=PATH)
 to_folder = click.option(
     "-o", "--output", required=True, type=PATH, metavar="DIR", help="The folder to write."
 )
-to_network = click.option(
-    "-o", "--output", required=True, type=PATH, metavar="NET", help="The .npz to write."
-)
 seed = click.option("--seed", default=0, help="Fixes all that is left to chance.")
 name = click.option("--name", default=DEFAULT_NAME, help="Of the module, the subcircuit and files.")
 rule = click.option(
@@ -38,6 +35,12 @@ alpha = click.option(
 )
 level = click.option(
     "--level", type=float, help="Of graded units, the output that stands for +1 or a dark pixel."
+)
+nearest = click.option(
+    "--nearest",
+    is_flag=True,
+    default=None,
+    help="For michel, if the vectors cannot be stored, take the nearest set that can.",
 )
 probes = click.option("--probes", type=int, metavar="K", help="How many probes each check draws.")
 lanes = click.option(
@@ -62,12 +65,27 @@ verilog = click.option(
 def scale(command: Command) -> Command:
     """Three options, which reach the command as one ``scale``."""
 
-    @click.option("--supply", default=Scale().supply, help="The circuit's rails, in ± volts.")
-    @click.option("--r-min", default=Scale().r_min, help="Its smallest resistor, in ohms.")
-    @click.option("--tau", default=Scale().tau, help="Its time constant, in seconds.")
+    @click.option(
+        "--supply",
+        metavar="VOLTS",
+        default=f"{Scale().supply:g}",
+        help="The circuit's rails, plus and minus.",
+    )
+    @click.option(
+        "--r-min",
+        metavar="OHMS",
+        default=f"{Scale().r_min:g}",
+        help="Its smallest resistor, such as 4.7k.",
+    )
+    @click.option(
+        "--tau",
+        metavar="SECONDS",
+        default=f"{Scale().tau:g}",
+        help="Its time constant, such as 100n.",
+    )
     @functools.wraps(command)
-    def scaled(supply: float, r_min: float, tau: float, **options: Any) -> Any:
-        return command(scale=Scale(supply, r_min, tau), **options)
+    def scaled(supply: str, r_min: str, tau: str, **options: Any) -> Any:
+        return command(scale=Scale.parse(supply=supply, r_min=r_min, tau=tau), **options)
 
     return scaled
 

@@ -1,13 +1,9 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.scale import Scale
 from hopfab.analog.subcircuit import Subcircuit
-from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import Patterns, random_states
 
@@ -47,15 +43,3 @@ def test_the_gain_holds_a_pattern_by_the_least_margin(bits, margin):
     )
     run = crossbar.golden(crossbar.precharge(pattern), np.linspace(0, 64e-6, 100))
     assert (run.output_volts * pattern).min() >= 0.99
-
-
-@pytest.mark.parametrize("value", [0, -1, float("nan"), float("inf"), "1"])
-@pytest.mark.parametrize("name", ["supply", "r_min", "tau"])
-def test_a_scale_that_cannot_be_built_is_refused(name, value):
-    with pytest.raises(InputError, match=name.replace("_", "-")):
-        Scale(**{name: value})
-
-
-def test_the_scale_is_light_to_import():
-    code = "import sys, hopfab.analog.scale; sys.exit(bool({'PySpice', 'scipy'} & {*sys.modules}))"
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -177,8 +177,8 @@ def test_a_deck_with_another_result_fails(monkeypatch):
 
 
 def test_bad_input_is_refused(edited, tmp_path):
-    with pytest.raises(InputError, match=r"edit\.lib, the line `\* Scale:`.*'1u'"):
-        edited("--tau 1e-06", "--tau 1u")
+    with pytest.raises(InputError, match=r"edit\.lib, the line `\* Scale:`.*'soon'"):
+        edited("--tau 1e-06", "--tau soon")
     with pytest.raises(InputError, match="ngspice's own"):
         check(name="GND")
     (tmp_path / "empty.lib").touch()
