@@ -25,12 +25,15 @@ class Package:
 
 
 _ICARUS = Package("iverilog", apt="iverilog", brew="icarus-verilog")
+_YOSYS = Package("yosys", apt="yosys", brew="yosys")
 
 PROGRAMS = {
     "iverilog": _ICARUS,
     "vvp": _ICARUS,
     "verilator": Package("verilator", apt="verilator", brew="verilator"),
     "ngspice": Package("ngspice-exe", apt="ngspice", brew="ngspice"),
+    "yosys": _YOSYS,
+    "yosys-abc": _YOSYS,
 }
 LIBRARIES = {
     "ngspice": Package("ngspice-lib", apt="libngspice0", brew="libngspice"),
