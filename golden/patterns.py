@@ -1,10 +1,14 @@
 """Rows of unit values, with their names: patterns to store, or probes to recall from."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hopfab.golden.errors import InputError
 
 States = NDArray[np.int8]
 """One row for each state, one column for each unit: +1 or -1."""
@@ -34,6 +38,33 @@ class Patterns:
     def name(self, row: int) -> str:
         """What to call a row: its name, or else its number, counted from 0."""
         return self.names[row] if self.names else str(row)
+
+    def followed_by(self, more: "Patterns") -> "Patterns":
+        """A network's patterns and new ones. Those without a name go on with the count."""
+        units, size = self.values.shape[1], more.values.shape[1]
+        if size != units:
+            raise InputError(
+                f"The new patterns have {size:,} values, and the network {units:,} units"
+            )
+        if self.shape and more.shape and self.shape != more.shape:
+            new, old = ("{1}×{0}".format(*shape) for shape in (more.shape, self.shape))
+            raise InputError(f"The new pictures have {new} pixels, and the network's {old}")
+        numbers = map(str, range(len(self), len(self) + len(more)))
+        names = distinct([*map(self.name, range(len(self))), *(more.names or numbers)])
+        return Patterns(np.vstack([self.values, more.values]), names, self.shape or more.shape)
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Numbers the repeats: ``A``, ``A (2)``."""
+    taken: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for given in names:
+        name = given
+        while name in taken:
+            repeats[given] += 1
+            name = f"{given} ({repeats[given] + 1})"
+        taken[name] = None
+    return tuple(taken)
 
 
 def random_states(rng: np.random.Generator, count: int, units: int) -> States:

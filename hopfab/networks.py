@@ -2,48 +2,127 @@
 
 import logging
 
+from hopfab.arguments import PathLike
 from hopfab.golden import rules
 from hopfab.golden.continuous import TRANSFERS
-from hopfab.golden.errors import InputError, listing
+from hopfab.golden.errors import InputError, check_seed, listing
 from hopfab.golden.fixed import DEFAULT_BITS
 from hopfab.golden.importing import threshold_network
-from hopfab.golden.network import GradedNetwork, Network
-from hopfab.golden.network.graded import DEFAULT_GAIN
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network, load
+from hopfab.golden.network.graded import DEFAULT_GAIN, check_level
+from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules import michel
+from hopfab.golden.rules.refusal import UnstorableError
 from hopfab.readers import Source, read_matrix, read_outputs, read_patterns, read_vector
 
+RULES = *rules.RULES, "michel"
 UNITS = "threshold", *TRANSFERS
+
+_log = logging.getLogger(__name__)
 
 
 def store(
     patterns: Source,
-    rule: str = "trained",
+    rule: str | None = None,
     bits: int | None = None,
     *,
+    onto: Network | PathLike | None = None,
     gain: float | None = None,
     alpha: float | None = None,
     level: float | None = None,
+    nearest: bool = False,
     seed: int = 0,
 ) -> Network:
-    """A network that remembers ``patterns``: files, folders, or rows in ±1 or 0/1.
+    """A network that remembers ``patterns``.
 
-    The rule ``trained`` makes every pattern a strict fixed point, or raises `InputError`.
-    ``hebb``, ``storkey`` and ``projection`` may lose some, which the network's ``lost`` names.
+    Args:
+        patterns: Files, folders, or rows in ±1 or 0/1. For ``michel``, also reals in (-1, 1).
+        rule: ``trained``, the default, and ``michel``, for graded units, hold every pattern or
+            raise `InputError`. ``hebb``, ``storkey`` and ``projection`` may lose some, which the
+            network's ``lost`` names.
+        bits: The width of a weight, for threshold units. Left out, 4.
+        onto: A network, or its file, whose memories come first. Its rule and settings hold.
+        gain: For ``michel``, λ. Left out, 1.4.
+        alpha: For ``michel``, α. Left out, the least that serves well.
+        level: For ``michel``, the output that stands for +1 in pictures and rows of bits.
+        nearest: For ``michel``, if the vectors cannot be stored, take the nearest set that can.
+        seed: For ``trained``.
     """
-    if rule == "michel":
+    check_seed(seed)
+    if rule is not None and rule not in RULES:
+        raise InputError(f"The rule is one of {', '.join(RULES)}, not {rule!r}")
+    if onto is not None:
+        onto = _extensible(onto, rule=rule, bits=bits, gain=gain, level=level)
+    rule = onto.rule if onto else rule or "trained"
+
+    if rule == "michel" and not isinstance(onto, BinaryNetwork):
         _refuse("--rule michel, whose weights are real", bits=bits)
-        vectors, scaled = read_outputs(patterns, level or michel.LEVEL)
-        gain = DEFAULT_GAIN if gain is None else gain
-        return michel.synthesise(vectors, gain, alpha, (level or michel.LEVEL) if scaled else level)
-    _refuse(f"--rule {rule}, but to --rule michel", gain=gain, alpha=alpha, level=level)
-    bits = DEFAULT_BITS if bits is None else bits
-    network = rules.store(read_patterns(patterns), rule, bits, seed)
-    if network.lost:
-        logging.getLogger(__name__).warning(
-            "Rule %s at %d bits loses %d of %d patterns: %s",
-            *(rule, bits, len(network.lost), len(network.patterns), listing(network.lost, most=32)),
-        )
+        return _store_graded(patterns, onto, gain, alpha, level, nearest)
+    others = {"gain": gain, "alpha": alpha, "level": level, "nearest": nearest or None}
+    _refuse(f"--rule {rule}, but to --rule michel", **others)
+    if isinstance(onto, BinaryNetwork):
+        network = rules.extend(onto, read_patterns(patterns), seed)
+        _tell_of_losses(network, held_before=set(onto.names) - set(onto.lost))
+    else:
+        bits = DEFAULT_BITS if bits is None else bits
+        network = rules.store(read_patterns(patterns), rule, bits, seed)
+        _tell_of_losses(network, held_before=set())
     return network
+
+
+def _extensible(onto: Network | PathLike, **settings: object) -> Network:
+    """The network to add to, if a rule made it and none of the given settings differs from it."""
+    network = onto if isinstance(onto, Network) else load(onto)
+    if network.rule not in (["michel"] if isinstance(network, GradedNetwork) else rules.RULES):
+        raise InputError(
+            f"The network's weights were {network.rule}, so there is no rule by which to add to "
+            "them; store all the patterns afresh"
+        )
+    for name, value in settings.items():
+        if value is not None and (own := getattr(network, name, value)) != value:
+            made = f"without --{name}" if own is None else f"with --{name} {own}"
+            raise InputError(
+                f"--{name} {value} conflicts with the network, which was made {made}; "
+                "leave it out, or store all the patterns afresh"
+            )
+    return network
+
+
+def _store_graded(
+    patterns: Source,
+    onto: GradedNetwork | None,
+    gain: float | None,
+    alpha: float | None,
+    level: float | None,
+    nearest: bool,
+) -> GradedNetwork:
+    check_level(level)
+    scale = onto.level if onto else level or michel.LEVEL
+    vectors, scaled = read_outputs(patterns, scale)
+
+    def make(vectors: Patterns) -> GradedNetwork:
+        if onto:
+            return michel.extend(onto, vectors, alpha)
+        steepness = DEFAULT_GAIN if gain is None else gain
+        return michel.synthesise(vectors, steepness, alpha, scale if scaled else level)
+
+    try:
+        return make(vectors)
+    except UnstorableError as refusal:
+        if not (nearest and refusal.nearest):
+            raise
+        _log.warning("Taking the nearest set found, which moves values by up to %.2g", refusal.move)
+        return make(refusal.nearest)
+
+
+def _tell_of_losses(network: BinaryNetwork, held_before: set[str]) -> None:
+    if lost := network.lost:
+        _log.warning(
+            "Rule %s at %d bits loses %d of %d patterns: %s",
+            *(network.rule, network.bits, len(lost), len(network.patterns), listing(lost, most=32)),
+        )
+    if forgotten := [name for name in lost if name in held_before]:
+        _log.warning("Until now the network held %s", listing(forgotten, most=32))
 
 
 def import_weights(
@@ -77,6 +156,7 @@ def import_weights(
         states = None if patterns is None else read_patterns(patterns)
         return threshold_network(matrix, vector, bits, states)
     _refuse(f"--unit {unit}, whose weights are real", bits=bits)
+    check_level(level)
     return GradedNetwork.of(
         matrix,
         vector,

@@ -19,6 +19,8 @@ DEFAULT_GAIN = 1.4
 MATCH = 0.02
 """A state matches a pattern if it is this near to it on every unit."""
 
+_AT_REST = 1e-9  # a pattern whose potentials drift this little is an equilibrium as it stands
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GradedNetwork(BaseNetwork):
@@ -30,6 +32,10 @@ class GradedNetwork(BaseNetwork):
         unit: The curve g: ``atan`` or ``tanh``.
         gain: λ.
         level: The output that stands for +1, if the patterns were given in ±1 or as pictures.
+        alpha: If it was synthesised, T is -α outside the span of the patterns' differences.
+        alpha_given: Whether that was asked for, and so stays when patterns are added.
+        basis: Orthonormal rows q that span those differences, kept for adding patterns.
+        images: T q for each of them.
     """
 
     kind: ClassVar[str] = "graded"
@@ -37,6 +43,10 @@ class GradedNetwork(BaseNetwork):
     unit: str
     gain: float
     level: float | None
+    alpha: float | None
+    alpha_given: bool
+    basis: Reals | None
+    images: Reals | None
 
     @classmethod
     def of(
@@ -49,13 +59,16 @@ class GradedNetwork(BaseNetwork):
         level: float | None = None,
         patterns: Patterns | None = None,
         rule: str = "imported",
+        alpha: float | None = None,
+        alpha_given: bool = False,
+        basis: ArrayLike | None = None,
+        images: ArrayLike | None = None,
     ) -> Self:
         """A network with exactly these numbers."""
         if unit not in TRANSFERS:
             raise InputError(f"A graded unit is {' or '.join(TRANSFERS)}, not {unit!r}")
         check_gain(gain)
-        if level is not None and not 0 < level < 1:
-            raise InputError(f"The level must lie between 0 and 1, not {level!r}")
+        check_level(level)
         weights = np.asarray(weights)
         bias = np.zeros(weights.shape[:1]) if bias is None else np.asarray(bias)
         check_shapes(weights, bias)
@@ -63,6 +76,7 @@ class GradedNetwork(BaseNetwork):
         check_each(bias, np.isfinite(bias), "The biases must be finite")
         if patterns is not None:
             check_each(patterns.values, np.abs(patterns.values) < 1, "Patterns must lie in (-1, 1)")
+        basis, images = _checked_span(basis, images, len(weights))
         return cls(
             weights=frozen(weights, np.float64),
             bias=frozen(bias, np.float64),
@@ -70,11 +84,16 @@ class GradedNetwork(BaseNetwork):
             gain=float(gain),
             level=level and float(level),
             rule=rule,
+            alpha=None if alpha is None else float(alpha),
+            alpha_given=bool(alpha_given),
+            basis=basis,
+            images=images,
             **described(patterns, len(weights), np.float64),
         )
 
     def __str__(self) -> str:
-        return f"{self.units} {self.unit} units, gain {self.gain:g}, {self.rule}"
+        alpha = "" if self.alpha is None else f", alpha {self.alpha:g}"
+        return f"{self.units} {self.unit} units, gain {self.gain:g}{alpha}, {self.rule}"
 
     @cached_property
     def model(self) -> ContinuousModel:
@@ -87,16 +106,27 @@ class GradedNetwork(BaseNetwork):
     @cached_property
     def lost(self) -> tuple[str, ...]:
         """The names of the patterns that no stable equilibrium matches."""
-        model, lost = self.model, []
-        for name, pattern in zip(self.names, self.patterns, strict=True):
-            rest = model.equilibrium_near(model.potentials(pattern))
-            if (
-                rest is None
-                or not _alike(model.outputs(rest), pattern)
-                or not model.is_stable(rest)
-            ):
-                lost.append(name)
-        return tuple(lost)
+        model = self.model
+        starts = model.potentials(self.patterns)
+        resting = model.distance(model.rates(starts), starts) <= _AT_REST
+        # With T symmetric, steeper units are less stable. So if the network is stable with each
+        # unit at the steepest that any pattern has it, that one test serves for them all.
+        if (
+            resting.any()
+            and model.symmetric
+            and model.is_stable(np.abs(starts[resting]).min(axis=0))
+        ):
+            doubtful = np.flatnonzero(~resting).tolist()
+        else:
+            doubtful = list(range(len(starts)))
+
+        def held(row: int) -> bool:
+            rest = starts[row] if resting[row] else model.equilibrium_near(starts[row])
+            if rest is None or np.abs(model.outputs(rest) - self.patterns[row]).max() > MATCH:
+                return False
+            return model.is_stable(rest)
+
+        return tuple(self.names[row] for row in doubtful if not held(row))
 
     def matches(self, states: Reals) -> list[str | None]:
         """For each state, the name of the nearest pattern, if that is near enough."""
@@ -113,5 +143,19 @@ def check_gain(gain: float) -> None:
         raise InputError(f"The gain is from 1e-6 to 1e6, not {gain!r}")
 
 
-def _alike(state: Reals, pattern: Reals) -> bool:
-    return bool(np.abs(state - pattern).max() <= MATCH)
+def check_level(level: float | None) -> None:
+    if level is not None and not (isinstance(level, Real) and 0 < float(level) < 1):
+        raise InputError(f"The level must lie between 0 and 1, not {level!r}")
+
+
+def _checked_span(
+    basis: ArrayLike | None, images: ArrayLike | None, units: int
+) -> tuple[Reals, Reals] | tuple[None, None]:
+    if basis is None and images is None:
+        return None, None
+    basis, images = (frozen(np.asarray(rows), np.float64) for rows in (basis, images))
+    if basis.shape != images.shape or basis.shape[1:] != (units,):
+        raise InputError(f"The basis and its images must be as many rows of {units} values")
+    for rows in basis, images:
+        check_each(rows, np.isfinite(rows), "The basis and its images must be finite")
+    return basis, images

@@ -7,7 +7,7 @@ from hopfab.golden.fixed import DEFAULT_BITS, check_bits
 from hopfab.golden.network import BinaryNetwork, check_units
 from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules import textbook
-from hopfab.golden.rules.trained import trained
+from hopfab.golden.rules.trained import resumed, trained
 
 _TEXTBOOK = {"hebb": textbook.hebb, "storkey": textbook.storkey, "projection": textbook.projection}
 
@@ -36,3 +36,15 @@ def store(
         return trained(patterns, bits, seed)
     weights = textbook.fit(_TEXTBOOK[rule](patterns.values), bits)
     return BinaryNetwork.of(weights, bits=bits, patterns=patterns, rule=rule)
+
+
+def extend(network: BinaryNetwork, patterns: Patterns, seed: int = 0) -> BinaryNetwork:
+    """A network that remembers ``patterns`` after those of ``network``, by its rule and width.
+
+    ``trained`` resumes from the present weights. The other rules go back to the patterns, since
+    the weights were rounded, and so give just what `store` gives for them all.
+    """
+    everything = network.stored.followed_by(patterns)
+    if network.rule == "trained":
+        return resumed(network, everything, seed)
+    return store(everything, network.rule, network.bits, seed)

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from hopfab.golden.fixed import Integers, largest
+from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import States
 from hopfab.golden.progress import progress
 from hopfab.golden.rules.gradients import Floats, Holding, Pull, Recalling, exact_type
@@ -16,20 +17,32 @@ from hopfab.golden.rules.gradients import Floats, Holding, Pull, Recalling, exac
 _RATE = 0.04  # the first steps' size, as a share of the largest weight
 _MARGIN = 0.24  # the margin asked for, as a share of √N largest weights
 _SNAP = 0.01  # the share of its way to a whole number that a weight goes in each last step
+_GENTLEST = 0.2  # the least pace at which training resumes, as a share of the first steps'
 _LEAST_STEPS, _MOST_STEPS = 200, 2500
 _WORK = 4 * 10**8  # steps times weights, past which a large network takes fewer steps
 
 
-def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Integers, Integers]:
-    """Weights and bias for distinct ``patterns``. Nothing ensures that they hold them."""
+def descend(
+    patterns: States, bits: int, rng: np.random.Generator, start: BinaryNetwork | None = None
+) -> tuple[Integers, Integers]:
+    """Weights and bias for distinct ``patterns``. Nothing ensures that they hold them.
+
+    From the weights of ``start`` the steps are fewer and smaller, the fewer patterns are new.
+    """
     count, units = patterns.shape
     top = largest(bits)
     columns = patterns.T.astype(exact_type(count, units, top), order="C")
-    latent = _Latent(columns.mean(axis=1), top)
+    latent = _Latent(columns.mean(axis=1), top, start)
     margin = _MARGIN * latent.typical_field
     holding, recalling = Holding(columns, margin), Recalling(columns, margin, rng)
 
     steps = max(min(4 * count**2, _MOST_STEPS, _WORK // units**2), _LEAST_STEPS)
+    pace = 1.0
+    if start:
+        known = len(np.unique(start.patterns, axis=0))
+        pace = max(math.sqrt(1 - known / count), _GENTLEST)
+        steps = max(round(pace * steps), _LEAST_STEPS)
+
     best, best_margin = latent.rounded(), -math.inf
     for step in progress(range(steps), "Training"):
         weights, bias = latent.rounded()
@@ -37,7 +50,8 @@ def descend(patterns: States, bits: int, rng: np.random.Generator) -> tuple[Inte
         # One weight that rounds the other way can cost a pattern, so the last step may not be best.
         if step >= 0.9 * steps and margins.min() >= best_margin:
             best, best_margin = (weights, bias), margins.min()
-        latent.move(holding.pull(margins) + recalling.pull(weights, bias), 1 - step / steps)
+        pull = holding.pull(margins) + recalling.pull(weights, bias)
+        latent.move(pull, pace * (1 - step / steps))
 
     # If wide basins have cost a pattern, holding alone has the last word.
     weights, bias = _repaired(columns, *best, top)
@@ -84,7 +98,7 @@ class _Latent:
     their background, would swamp the gradient of what tells them apart.
     """
 
-    def __init__(self, mean: Floats, top: int) -> None:
+    def __init__(self, mean: Floats, top: int, start: BinaryNetwork | None) -> None:
         units = len(mean)
         self._mean = mean
         self._edge = top + 0.49  # all that rounds to a weight
@@ -92,6 +106,9 @@ class _Latent:
         self.typical_field = self._edge * math.sqrt(units)
         self._weights = _Parameter(np.zeros((units, units), mean.dtype))
         self._offset = _Parameter(mean * self.typical_field)
+        if start:
+            self._weights.value[:] = start.weights
+            self._offset.value[:] = start.bias + np.einsum("ij,j->i", start.weights, mean)
 
     def rounded(self) -> tuple[Floats, Floats]:
         """The weights and bias that the hardware would hold."""

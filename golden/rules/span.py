@@ -13,6 +13,7 @@ import numpy as np
 from hopfab.golden.fixed import Reals
 
 _DEPENDENT = 1e-9  # a difference this near the span of the others lies in it
+_STRIP = 32  # rows of T that stay in the cache between two passes
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,11 @@ class Span:
 
     basis: Reals
     images: Reals
+
+    @classmethod
+    def empty(cls, units: int) -> Self:
+        """That of one vector alone."""
+        return cls(np.empty((0, units)), np.empty((0, units)))
 
     @classmethod
     def of(cls, differences: Reals, targets: Reals) -> Self:
@@ -93,6 +99,10 @@ class Span:
         # As a difference of two squares, the sum is rounded alike on both sides of the diagonal.
         scale = np.sqrt(np.linalg.norm(partners)) or 1.0
         plus, minus = (partners / scale + sign * scale * directions for sign in (1, -1))
-        grown = np.vstack([plus, minus]).T @ np.vstack([plus / 2, minus / -2])
-        grown += weights
+        left, right = np.vstack([plus, minus]).T, np.vstack([plus / 2, minus / -2])
+        grown = np.empty_like(weights)
+        for start in range(0, len(weights), _STRIP):
+            strip = slice(start, start + _STRIP)
+            np.matmul(left[strip], right, out=grown[strip])
+            grown[strip] += weights[strip]
         return grown

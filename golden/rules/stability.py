@@ -18,11 +18,13 @@ from hopfab.golden.rules.span import Span
 LEAST_RATE = 1e-6
 """Anything slower counts as unstable: it would not settle in any run."""
 
+MOST_LOOP = 1e9
+"""The most that α times the gain may be. Past it, rounding in T would move the equilibria."""
+
 _SHARE = 0.5  # of its limit, the rate that the chosen α gives each vector
 _LEAST_LOOP = 7.0  # α times the gain, below which basins narrow
 _CONTRAST = 3.0  # α over T's mean eigenvalue in the span, likewise
-_ROUND = 1, 1.5, 2, 3, 5, 7
-_DECADES = range(-7, 40)
+_ROUND = [float(f"{lead}e{decade}") for decade in range(-6, 16) for lead in (1, 1.5, 2, 3, 5, 7)]
 
 
 def potentials(outputs: Reals, gain: float) -> Reals:
@@ -45,47 +47,47 @@ class Stability:
     def __init__(self, span: Span, vectors: Reals, gain: float) -> None:
         self._span, self._vectors, self._gain = span, vectors, gain
 
+    @cached_property
     def limits(self) -> Reals:
         """For each vector the rate that no α betters, or else a lower bound that is ample."""
-        limits = 1 - self._inside / self._softest
+        limits = self._bounds.copy()
         for rows, slopes in self._kinds(limits < _SHARE):
             limits[rows] = self._limit(slopes)
         return limits
 
     def unstable(self, alpha: float) -> list[int]:
         """The rows that this α leaves unstable."""
-        kinds = self._kinds(self._bounds(alpha) < LEAST_RATE)
+        kinds = self._kinds(self._bounds < LEAST_RATE)
         failed = (rows for rows, slopes in kinds if not self._reaches(LEAST_RATE, slopes, alpha))
         return sorted(row for rows in failed for row in rows)
 
+    @cached_property
     def least_alpha(self) -> float:
         """The least round α that gives wide basins, and each vector half of its limiting rate."""
-        mean = np.trace(self._span.block) / max(len(self._span), 1)
-        floor = max(_LEAST_LOOP / self._gain, _CONTRAST * mean) * (1 - 1e-9)
-        rounds = (float(f"{digits}e{decade}") for decade in _DECADES for digits in _ROUND)
-        ladder = (alpha for alpha in rounds if alpha >= floor)
-        alpha = next(ladder)
-        for _, slopes in self._kinds(self._bounds(alpha) < _SHARE):
-            wanted = _SHARE * self._limit(slopes)
-            while not self._reaches(wanted, slopes, alpha) and (larger := next(ladder, None)):
-                alpha = larger
-        return alpha
-
-    def _bounds(self, alpha: float) -> Reals:
-        """Lower bounds on the rates: no eigenvalue of T tops [[inside, across], [across, -α]]'s."""
-        block, images = self._span.block, self._span.images
-        across = np.sqrt(max(np.vdot(images, images) - np.vdot(block, block), 0))
-        top = (self._inside - alpha) / 2 + np.hypot((self._inside + alpha) / 2, across)
-        return 1 - top / self._softest
+        floor = max(_LEAST_LOOP / self._gain, _CONTRAST * self._mean) * (1 - 1e-9)
+        rounds = [alpha for alpha in _ROUND if alpha * self._gain <= MOST_LOOP]
+        ladder = [alpha for alpha in rounds if alpha >= floor] or rounds[-1:]
+        for rows, slopes in self._kinds(self._bounds < _SHARE):
+            wanted = _SHARE * self.limits[rows[0]]
+            while len(ladder) > 1 and not self._reaches(wanted, slopes, ladder[0]):
+                del ladder[0]
+        return ladder[0]
 
     @cached_property
-    def _inside(self) -> float:
-        """Gershgorin's bound on T's eigenvalues within the span."""
-        return float(np.abs(self._span.block).sum(axis=1).max(initial=0))
+    def _mean(self) -> float:
+        """Of T's eigenvalues within the span."""
+        return float(np.vdot(self._span.basis, self._span.images)) / max(len(self._span), 1)
 
     @cached_property
-    def _softest(self) -> Reals:
-        return stiffness(np.abs(self._vectors).min(axis=1), self._gain)
+    def _bounds(self) -> Reals:
+        """Lower bounds on the rates, at any α; exact if all values are ±c.
+
+        Where T stretches the span evenly, the mean is its largest eigenvalue. What is uneven can
+        add at most twice its norm.
+        """
+        uneven = np.linalg.norm(self._span.images - self._mean * self._span.basis)
+        softest = stiffness(np.abs(self._vectors).min(axis=1), self._gain)
+        return 1 - (self._mean + 2 * uneven) / softest
 
     def _kinds(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[list[int], Reals]]:
         """The chosen rows, grouped by their D: those that differ only in sign share it."""

@@ -1,5 +1,7 @@
 """The default rule: a network that holds every pattern, or the reason why there is none."""
 
+import logging
+
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
@@ -33,11 +35,23 @@ def trained(patterns: Patterns, bits: int, seed: int) -> BinaryNetwork:
     raise InputError(f"{problem}. {advice}")
 
 
-def _train(patterns: Patterns, bits: int, seed: int) -> BinaryNetwork:
+def resumed(start: BinaryNetwork, patterns: Patterns, seed: int) -> BinaryNetwork:
+    """As `trained`, but from the weights of ``start``; and afresh only if that fails."""
+    if len(np.unique(patterns.values, axis=0)) <= _MOST_LOAD * start.units:
+        network = _train(patterns, start.bits, seed, start)
+        if _remembered(network).all():
+            return network
+        logging.getLogger(__name__).info("The present weights lead nowhere; training afresh")
+    return trained(patterns, start.bits, seed)
+
+
+def _train(
+    patterns: Patterns, bits: int, seed: int, start: BinaryNetwork | None = None
+) -> BinaryNetwork:
     distinct = np.unique(patterns.values, axis=0)
     # On small products BLAS's threads gain nothing, and on a busy machine they cost severalfold.
     with threadpool_limits(1 if distinct.shape[1] < _THREADED_UNITS else None):
-        weights, bias = descend(distinct, bits, np.random.default_rng(seed))
+        weights, bias = descend(distinct, bits, np.random.default_rng(seed), start)
     return BinaryNetwork.of(weights, bias, bits=bits, patterns=patterns, rule="trained")
 
 

@@ -11,7 +11,7 @@ from hopfab.cli.options import FILE, PATH, given
 from hopfab.cli.running import Answer, answering
 from hopfab.golden.errors import InputError
 
-_LEARNING = "rule", "bits", "gain", "alpha", "level"
+_LEARNING = "rule", "bits", "gain", "alpha", "level", "nearest"
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -32,6 +32,7 @@ def main() -> None:
 @options.gain
 @options.alpha
 @options.level
+@options.nearest
 @options.name
 @options.lanes
 @options.learn
@@ -63,21 +64,28 @@ def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
 
 @main.command()
 @click.argument("patterns", nargs=-1, required=True, type=PATH)
-@options.to_network
+@click.option(
+    "-o", "--output", type=PATH, metavar="NET", help="The .npz to write.  [default: --onto's]"
+)
+@click.option("--onto", type=PATH, metavar="NET", help="Add to this network, by its own rule.")
 @options.rule
 @options.bits
 @options.gain
 @options.alpha
 @options.level
+@options.nearest
 @options.seed
 @answering
-def store(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
+def store(patterns: tuple[Path, ...], output: Path | None, **rest: Any) -> Answer:
     """Store patterns in a network.
 
     PATTERNS are images, tables or folders of them.
     """
     from hopfab.golden.archive import check_replaceable
 
+    output = output or rest["onto"]
+    if output is None:
+        raise InputError("Name the network to write with -o, or the one to add to with --onto")
     check_replaceable(output)
     network = hopfab.store(patterns, **given(**rest))
     network.save(output)
@@ -86,7 +94,7 @@ def store(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
 
 @main.command("import")
 @click.argument("weights", type=PATH)
-@options.to_network
+@click.option("-o", "--output", required=True, type=PATH, metavar="NET", help="The .npz to write.")
 @click.option("--bias", type=PATH, help="One value for each unit.")
 @click.option("--patterns", type=PATH, help="The states that it is meant to hold.")
 @click.option("--unit", type=click.Choice(["threshold", "atan", "tanh"]), default="threshold")

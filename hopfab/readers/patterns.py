@@ -1,8 +1,7 @@
 """Patterns and probes, from any source: rows of ±1, or of graded units' outputs."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import GradedNetwork, Network
-from hopfab.golden.patterns import UNKNOWN, Patterns, States
+from hopfab.golden.patterns import UNKNOWN, Patterns, States, distinct
 from hopfab.readers.arrays import read_array
 from hopfab.readers.outputs import are_bits, as_outputs
 from hopfab.readers.sheet import Sheet, check_size
@@ -60,7 +59,7 @@ def _read(
     if not files:
         sheet = _given(source, what)
         sheet = _fitted(replace(sheet, values=meaning(sheet)), network)
-        return Patterns(sheet.values, _distinct(sheet.names), sheet.shape)
+        return Patterns(sheet.values, distinct(sheet.names), sheet.shape)
 
     sheets: list[Sheet] = []
     model, rows = None, 0  # the first picture, or else the first sheet
@@ -175,17 +174,4 @@ def _names(files: list[Path], sheets: list[Sheet]) -> tuple[str, ...]:
         stem, rows = os.fsencode(file.stem).decode(errors="replace"), len(sheet.values)
         for row, name in enumerate(sheet.names or [""] * rows):
             names.append(name or (f"{stem}:{row}" if rows > 1 else stem))
-    return _distinct(names)
-
-
-def _distinct(names: Iterable[str]) -> tuple[str, ...]:
-    """Numbers the repeats: ``A``, ``A (2)``."""
-    taken: dict[str, None] = {}
-    repeats: Counter[str] = Counter()
-    for given in names:
-        name = given
-        while name in taken:
-            repeats[given] += 1
-            name = f"{given} ({repeats[given] + 1})"
-        taken[name] = None
-    return tuple(taken)
+    return distinct(names)
