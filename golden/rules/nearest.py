@@ -42,7 +42,7 @@ def nearest_set(vectors: Reals, kept: int, stores: Callable[[Reals], bool]) -> R
 
 def merged(vectors: Reals, moved: Reals) -> int:
     """How many fewer vectors can be told apart after the move."""
-    before, after = (len(np.unique(rows.round(2), axis=0)) for rows in (vectors, moved))
+    before, after = (len(np.unique(rows, axis=0)) for rows in (vectors, moved.round(2)))
     return max(before - after, 0)
 
 

@@ -112,6 +112,7 @@ def test_an_alpha_out_of_range_is_refused(alpha):
         ([*PAIR, [0.1, -0.5, 0.3], PAIR[0]], {"2": Fault.ASYMMETRIC}),
         ([[0.2, 0.2], [0.4, 0.4], [0.8, 0.8]], {"2": Fault.DEPENDENT}),
         ([[0.1, 0.1], [0.9, 0.9]], {"0": Fault.UNSTABLE}),
+        ([[1e-5, 1e-5], [-1e-5, 1e-5]], {"0": Fault.UNSTABLE, "1": Fault.UNSTABLE}),
         ([[-0.9, 0.2], [0.99999999, 0.5]], {"1": Fault.EXTREME}),
     ],
 )
