@@ -13,6 +13,8 @@ from hopfab.hdl.axi import WORD, Flags, core_signature
 ALWAYS = 16
 """Rates of stalling are in sixteenths."""
 
+_CHECKSUM_TAPS = 0b1001  # x^20 + x^3 + 1, which is primitive
+
 
 class Do(enum.IntEnum):
     BEAT = 0
@@ -28,6 +30,7 @@ class Do(enum.IntEnum):
     """Wait until all is sent, the bus has answered and ``word`` results have come, and then for
     ``argument`` clocks more."""
     RESET = 6
+    """Reset the core after ``argument`` clocks, and forget what it has not taken or answered."""
     STOP = 7
 
 
@@ -37,8 +40,8 @@ BeatArgument = data.StructLayout({"first": 1, "last": 1, "user": Flags})
 
 Pace = data.StructLayout(
     {
-        "idle": 5,  # how often a transfer is held back, and an answer on the bus is stalled
-        "stall": 5,  # how often a result's beat is stalled
+        "idle": 5,  # how often a transfer is held back
+        "stall": 5,  # how often a result's beat, or an answer on the bus, is stalled
         "patience": 6,  # give up if an instruction takes 2^this clocks
     }
 )
@@ -58,7 +61,7 @@ Event = data.StructLayout(
         "unsteady": 1,  # the core changed or withdrew something that had not been taken
         "stuck": 1,
         "stopped": 1,
-        "spare": 20,
+        "handshakes": 20,  # a checksum of the core's every valid and ready since its reset
     }
 )
 """What happened in one clock."""
@@ -110,22 +113,23 @@ class Player(wiring.Component):
 
         def source(name: str, wanted: Any, valid: Any, ready: Any, wires: Any, value: Any) -> Any:
             """Offers ``value`` once, if ``wanted``. Tells whether it is on its way."""
-            loaded = Signal(name=f"{name}_loaded")
-            free = ~valid | ready | self.reset
+            loaded, offering = Signal(name=f"{name}_loaded"), Signal(name=f"{name}_offering")
+            m.d.comb += valid.eq(offering & ~self.reset)
+            free = ~valid | ready
             loads = wanted & ~loaded & free & (next(dice) >= pace.idle)
             with m.If(free):
-                m.d.sync += [valid.eq(loads), wires.eq(Mux(loads, value, noise))]
+                m.d.sync += [offering.eq(loads), wires.eq(Mux(loads, value, noise))]
             m.d.sync += loaded.eq((loaded | loads) & ~self.next)
             return loaded | loads
 
-        def sink(name: str, rate: Any, valid: Any, ready: Any, wires: Any) -> tuple[Any, Any]:
+        def sink(name: str, valid: Any, ready: Any, wires: Any) -> tuple[Any, Any]:
             """Tells whether something is taken, and whether the rule of holding it was broken."""
             waiting, offered = (
                 Signal(name=f"{name}_waiting"),
                 Signal(len(wires), name=f"{name}_was"),
             )
-            m.d.sync += [ready.eq(next(dice) >= rate), waiting.eq(valid & ~ready & ~self.reset)]
-            m.d.sync += offered.eq(wires)
+            m.d.sync += [ready.eq(next(dice) >= pace.stall), offered.eq(wires)]
+            m.d.sync += waiting.eq(valid & ~ready & ~self.reset)
             return valid & ready & ~self.reset, waiting & (~valid | (wires != offered))
 
         beat, first = BeatArgument(argument[:4]), Signal()
@@ -141,9 +145,9 @@ class Player(wiring.Component):
             "w", writing, bus.wvalid, bus.wready, Cat(bus.wdata, bus.wstrb), Cat(word, strobes)
         )
         taken, unsteady = zip(
-            sink("result", pace.stall, results.valid, results.ready, results.p.as_value()),
-            sink("b", pace.idle, bus.bvalid, bus.bready, bus.bresp),
-            sink("r", pace.idle, bus.rvalid, bus.rready, Cat(bus.rdata, bus.rresp)),
+            sink("result", results.valid, results.ready, results.p.as_value()),
+            sink("b", bus.bvalid, bus.bready, bus.bresp),
+            sink("r", bus.rvalid, bus.rready, Cat(bus.rdata, bus.rresp)),
             strict=True,
         )
 
@@ -157,6 +161,13 @@ class Player(wiring.Component):
             finished.eq(finished + event.last),
             quiet.eq(Mux(self.next | ~drained, 0, quiet + 1)),
         ]
+        readies = Cat(probes.ready, bus.awready, bus.wready, bus.arready)
+        valids = Cat(results.valid, bus.bvalid, bus.rvalid)
+        shifted = event.handshakes << 1 ^ Mux(event.handshakes[-1], _CHECKSUM_TAPS, 0)
+        m.d.sync += event.handshakes.eq(shifted ^ Cat(readies, valids))
+        with m.If(self.reset):
+            m.d.sync += [unanswered.eq(0), event.handshakes.eq(0)]
+
         with m.Switch(do):
             with m.Case(Do.PACE):
                 m.d.sync += pace.eq(word)
@@ -164,7 +175,7 @@ class Player(wiring.Component):
             with m.Case(Do.FENCE):
                 m.d.comb += self.next.eq(drained & (quiet == argument))
             with m.Case(Do.RESET):
-                m.d.comb += [self.reset.eq(1), self.next.eq(1)]
+                m.d.comb += [self.reset.eq(waited == argument), self.next.eq(self.reset)]
             with m.Default():
                 m.d.comb += self.next.eq(sent | asked | aimed & written)
 

@@ -79,8 +79,9 @@ class Script:
         self._add(Do.FENCE, self._results, clocks)
         self._last = Do.FENCE
 
-    def reset(self) -> None:
-        self._add(Do.RESET, 0)
+    def reset(self, *, after: int = 0) -> None:
+        """Resets the core ``after`` so many clocks, whatever is under way."""
+        self._add(Do.RESET, 0, after)
 
     def instructions(self) -> NDArray[np.uint64]:
         """All of it, with an end."""

@@ -32,7 +32,8 @@ def check_core(
 ) -> Check:
     """Runs ``probes`` probes on the core as it powers up, and then loads others into its Verilog.
 
-    By default that is every pattern, and as many other probes again, within 48 and 256.
+    By default that is every pattern, and as many other probes again, within 48 and 256. A core
+    that fails these is not put through the rest.
     """
     plan, network, rng = design.plan, design.network, np.random.default_rng(seed)
     count = probes or int(np.clip(2 * len(network.patterns), 48, 256))
@@ -47,23 +48,27 @@ def check_core(
     second = design.simulator(sum(session.clocks for session in further), on_verilog=True)
     first = design.simulator(sum(session.clocks for session in sessions))
     second = first if first.name == "Verilator" else second
-    runs = [*_run(first, sessions), *_run(second, further)]
 
+    runs: list[_Run] = []
     mismatches, mismatch, problems = 0, None, []
-    for simulator, session, log in runs:
-        wrong, difference = session.judge(log)
-        mismatches += wrong
-        if difference and not mismatch:
-            mismatch = evidence.examine(design, simulator, session, difference)
-        if log.fault:
-            problems.append(f"In {simulator.name}, {log.fault}")
+    for part in (first, sessions), (second, further):
+        for simulator, session, log in _run(*part):
+            runs.append((simulator, session, log))
+            wrong, difference = session.judge(log)
+            mismatches += wrong
+            if difference and not mismatch:
+                mismatch = evidence.examine(design, simulator, session, difference)
+            if log.fault:
+                problems.append(f"In {simulator.name}, {log.fault}")
+        if mismatches or problems:
+            break
 
     if cycle_exact and not mismatches and not problems:
         own = Design(network, lanes=design.lanes, learn=plan.learn)
         mismatches, mismatch = _compare_timing(own, runs)
 
-    names = {first.name: None, second.name: None}
-    exercised = dict.fromkeys(_SITUATIONS, 0) | _exercised([*sessions, *further])
+    names = dict.fromkeys(simulator.name for simulator, *_ in runs)
+    exercised = dict.fromkeys(_SITUATIONS, 0) | _exercised([session for _, session, _ in runs])
     if not design.verilog:
         exercised["probes in the testbench"], failure = _run_testbench(design)
         mismatches, mismatch = mismatches + bool(failure), mismatch or failure

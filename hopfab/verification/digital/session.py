@@ -1,7 +1,8 @@
 """A script for the core, beside what the golden model says must come back."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -56,10 +57,11 @@ class Difference:
 
 @dataclass(frozen=True, eq=False)
 class _Answers:
-    """Rows of words that must come back, and what to say of a row that does not."""
+    """Rows of words that must come back, but for ``free`` bits, and what to say if one does not."""
 
     rows: Integers
     explain: Callable[[int, Integers], Difference]
+    free: int = 0
 
 
 class Session:
@@ -79,6 +81,11 @@ class Session:
         self._expected: dict[str, list[_Answers]] = {"beats": [], "writes": [], "reads": []}
         self._flips = self._steps = self._idle = self._stall = 0
         self._reset_registers()
+
+    @property
+    def image(self) -> Image:
+        """What the core holds by now, as words on the bus."""
+        return Image.of(self.plan, self.network.weights, self.network.bias)
 
     def pace(self, idle: int, stall: int) -> None:
         """From here on the driver holds back and stalls this often, in sixteenths."""
@@ -139,20 +146,21 @@ class Session:
         self._expect("beats", [driver.trailer(SHORT, 0)], lambda _: "a probe cut short by tlast")
         self.exercised["probes cut short"] += 1
 
-    def interrupt(self, probe: States, clocks: int) -> None:
-        """Resets the core ``clocks`` after a probe has gone in. It must keep its network."""
+    @contextmanager
+    def interrupted(self, clocks: int) -> Iterator[Script]:
+        """Gives the script, for one transfer that a reset ends ``clocks`` after it is offered."""
         self.script.fence()
         self.script.pace(stall=ALWAYS)
-        self.script.send(driver.packets(probe[None], None), answered=False)
-        self.script.fence(clocks)
-        self.reset()
+        yield self.script
+        self.script.reset(after=clocks)
         self.script.pace(stall=self._stall)
+        self._reset_registers()
+        self.clocks += clocks
+        self.exercised["resets"] += 1
 
     def reset(self) -> None:
-        self.script.fence()
-        self.script.reset()
-        self._reset_registers()
-        self.exercised["resets"] += 1
+        with self.interrupted(0):
+            pass
 
     def learn(self, patterns: States) -> None:
         self.script.send(driver.packets(patterns, None), learn=True, answered=False)
@@ -162,8 +170,8 @@ class Session:
 
     def load(self, network: BinaryNetwork, written: Image | None = None) -> None:
         """Writes the words that change: those of ``network``, or ``written`` if that is given."""
-        image = written or self._image(network)
-        changed = image.words != self._image(self.network).words
+        image = written or Image.of(self.plan, network.weights, network.bias)
+        changed = image.words != self.image.words
         self.write(image.addresses[changed], image.words[changed])
         self.network = network
         self.clocks += 20 * self.plan.groups * self.plan.passes * self.plan.tables
@@ -171,7 +179,7 @@ class Session:
 
     def read_back(self, which: Integers) -> None:
         """Reads these words of the network, counted as in its image."""
-        image = self._image(self.network)
+        image = self.image
         self.read(image.addresses[which], image.words[which])
 
     def check_registers(self) -> None:
@@ -192,11 +200,15 @@ class Session:
         name = "the response to a write of 0x{:X}"
         self._expect("writes", np.full(len(places), response), lambda row: name.format(places[row]))
 
-    def read(self, addresses: ArrayLike, words: ArrayLike, response: int = Response.OKAY) -> None:
+    def read(
+        self, addresses: ArrayLike, words: ArrayLike | None, response: int = Response.OKAY
+    ) -> None:
+        """With no ``words`` any data is right, and only a cycle-exact check compares it."""
         places = np.asarray(addresses)
         self.script.read(places)
+        words, free = (0, 2**WORD - 1) if words is None else (words, 0)
         answers = np.broadcast_to(words, len(places)).astype(np.int64) | response << WORD
-        self._expect("reads", answers, lambda row: f"the read of 0x{places[row]:X}")
+        self._expect("reads", answers, lambda row: f"the read of 0x{places[row]:X}", free)
 
     def judge(self, log: Log) -> tuple[int, Difference | None]:
         """How many answers are wrong or missing, and the first of them."""
@@ -207,7 +219,7 @@ class Session:
                 rows = np.full(answers.rows.shape, driver.MISSING)
                 part = got[start : start + rows.size]
                 rows.flat[: len(part)] = part
-                wrong = np.flatnonzero((rows != answers.rows).any(axis=1))
+                wrong = np.flatnonzero(((rows ^ answers.rows) & ~answers.free).any(axis=1))
                 if len(wrong):
                     missing = driver.MISSING in rows[wrong[0]]
                     found.append((missing, answers.explain(wrong[0], rows[wrong[0]])))
@@ -218,18 +230,17 @@ class Session:
         # Whatever is missing may be so because of an earlier fault on another channel.
         return count, min(found, key=lambda pair: pair[0])[1] if found else None
 
-    def _expect(self, channel: str, words: ArrayLike, name: Callable[[int], str]) -> None:
+    def _expect(
+        self, channel: str, words: ArrayLike, name: Callable[[int], str], free: int = 0
+    ) -> None:
         rows = np.asarray(words, np.int64)[:, None]
 
         def explain(row: int, got: Integers) -> Difference:
             gave = "nothing" if got[0] == driver.MISSING else f"0x{got[0]:X}"
             return Difference(name(row), f"the core gave {gave}, not 0x{rows[row, 0]:X}")
 
-        self._expected[channel].append(_Answers(rows, explain))
+        self._expected[channel].append(_Answers(rows, explain, free))
         self.clocks += 10 * len(rows)
-
-    def _image(self, network: BinaryNetwork) -> Image:
-        return Image.of(self.plan, network.weights, network.bias)
 
     def _reset_registers(self) -> None:
         self._registers = {register: register.word() for register in registers.REGISTERS}
