@@ -45,6 +45,11 @@ class Driver(ABC):
     def core(self) -> wiring.Component:
         """The hardware, powering up with these weights."""
 
+    @property
+    @abstractmethod
+    def flags(self) -> list[str]:
+        """Those with which the command line builds this core."""
+
     @abstractmethod
     def golden(self, probes: Array, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
         """What it must answer."""

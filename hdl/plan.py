@@ -54,6 +54,11 @@ class Plan(ABC):
         """A digest of all that gives a load image its meaning."""
 
     @property
+    def rebuild_clocks(self) -> int:
+        """How long it takes no probe after a write to its network."""
+        return 0
+
+    @property
     def mask_beats(self) -> int:
         """Stream words in a mask of units to hold."""
         return -(-self.units // WORD)

@@ -4,9 +4,12 @@ import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from hopfab import outputs
 from hopfab.analog.scale import Scale
 from hopfab.arguments import DEFAULT_NAME, PathLike, as_network, checked_name
+from hopfab.golden.errors import InputError
 from hopfab.golden.network import Network
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
@@ -32,9 +35,18 @@ def verilog(
 ) -> list[Path]:
     """Writes the core, its testbench, a C header, the load image and a FuseSoC core file."""
     from hopfab.backends.rtl import Design, driver
+    from hopfab.hdl.graded.driver import GradedDriver
+    from hopfab.verification.digital.graded import against_real
 
     core = driver(as_network(network), lanes=lanes, learn=learn, accuracy=accuracy)
     design = Design(core, name=checked_name(name))
+    if isinstance(core, GradedDriver):
+        distance, losses = against_real(core, np.random.default_rng(0))
+        _log.info(
+            "The core has %s, and rests within %.2g of the real equations", core.plan, distance
+        )
+        if losses:
+            raise InputError(*losses)
     return outputs.write(_within(Path(folder), design.files()))
 
 

@@ -1,5 +1,6 @@
 """Recalls probes on the board."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,65 +10,51 @@ import serial
 import hopfab
 from hopfab.cli import answers
 from hopfab.cli.running import Answer, answering
-from hopfab.golden.binary import Schedule, Update, fill_in
 from hopfab.golden.outcome import Recall
-from hopfab.golden.patterns import UNKNOWN, States
-from hopfab.hdl.axi import Trailer
-from hopfab.hdl.binary import driver
-from hopfab.hdl.binary.core import shape_word
-from hopfab.hdl.binary.image import Image
-from hopfab.hdl.binary.plan import Plan
-from hopfab.hdl.registers import SHAPE, STEPS
-from hopfab.readers import read_probes
+from hopfab.golden.schedule import Schedule, Update
+from hopfab.hdl.driver import settings
+from hopfab.hdl.registers import LAYOUT, SHAPE, STEPS
+from hopfab.readers import Source, read_probes
+from hopfab.recalling import starts
 
 from .link import Link
 from .protocol import BAUD
 
 
 class Board:
-    """A board whose core has the shape for ``network``."""
+    """A board whose core has the layout for ``network``."""
 
     def __init__(self, link: Link, network: hopfab.BinaryNetwork) -> None:
-        plan = Plan.of(network)
-        self._link, self._network = link, network
-        self._image = Image.of(plan, network.weights, network.bias)
-        (shape,) = link.read([SHAPE.offset])
-        if shape != shape_word(plan):
+        self._link, self._driver = link, hopfab.driver(network)
+        plan = self._driver.plan
+        layout, shape = link.read([LAYOUT.offset, SHAPE.offset])
+        if layout != plan.layout:
             raise hopfab.InputError(
                 f"The board has {_described(shape)}, and the network needs "
-                f"{_described(shape_word(plan))}. Build a bitstream for it"
+                f"{_described(plan.shape)}. Build a bitstream for it"
             )
 
     def load(self) -> None:
         """Writes the network, and checks that it arrived."""
-        self._link.write(self._image.addresses, self._image.words)
+        self._link.write(self._driver.plan.image_addresses, self._driver.image())
         if not self.holds_network():
             raise hopfab.ToolError("The network did not read back as it was written")
 
     def holds_network(self) -> bool:
         """Reads every weight and bias back."""
-        return self._link.read(self._image.addresses) == self._image.words.tolist()
+        return self._link.read(self._driver.plan.image_addresses) == self._driver.image().tolist()
 
-    def recall(self, probes: States, update: Update = "async") -> Recall:
+    def recall(self, probes: Source, update: Update = "async") -> Recall:
         """As `hopfab.recall`: a probe that has unknown units keeps its known ones."""
-        settings = driver.settings(Schedule(update=update))
-        self._link.write([register.offset for register in settings], settings.values())
+        words = settings(Schedule(update=update))
+        self._link.write([register.offset for register in words], words.values())
 
-        known = probes != UNKNOWN
-        held = None if known.all() else known & ~known.all(axis=1, keepdims=True)
-        states, trailers, steps = [], [], []
-        for packet in driver.packets(fill_in(self._network, probes), held):
-            *state, trailer = self._link.probe(packet, hold=held is not None)
-            states.append(state)
-            trailers.append(Trailer.from_bits(trailer))
+        states, held = starts(self._driver.network, probes)
+        beats, steps = [], []
+        for packet in self._driver.packets(states, held):
+            beats.append(self._link.probe(packet, hold=held is not None))
             steps += self._link.read([STEPS.offset])
-        return Recall(
-            self._network,
-            states=driver.unpack(np.array(states), self._network.units),
-            codes=np.array([trailer.status for trailer in trailers], np.uint8),
-            flips=np.array([trailer.flips for trailer in trailers]),
-            steps=np.array(steps),
-        )
+        return replace(self._driver.results(np.array(beats)), steps=np.array(steps))
 
 
 def _described(word: int) -> str:
@@ -92,7 +79,7 @@ def main(net: Path, probes: tuple[Path, ...], port: str, load: bool, update: Upd
             board.load()
         elif not board.holds_network():
             raise hopfab.InputError(f"The board does not hold {net}; --load writes it")
-        return answers.of_recall(board.recall(rows.values, update), rows)
+        return answers.of_recall(board.recall(rows, update), rows)
 
 
 if __name__ == "__main__":

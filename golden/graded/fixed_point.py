@@ -8,6 +8,7 @@ field, and has room for the largest that any weights and bias of their widths ca
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,6 +83,7 @@ class FixedPoint:
 
     Attributes:
         formats: What its numbers mean.
+        accuracy: What those were chosen for.
         weights: Row ``i`` feeds unit ``i``.
         bias: One for each unit.
         inputs: This many units come first, and always keep the values that a probe gives them.
@@ -91,6 +93,7 @@ class FixedPoint:
     """
 
     formats: Formats
+    accuracy: float
     weights: Integers
     bias: Integers
     inputs: int
@@ -171,7 +174,7 @@ class FixedPoint:
         return (outputs.astype(self._columns.dtype) @ self._columns).astype(np.int64)
 
     @cached_property
-    def _columns(self) -> Reals | Integers:
+    def _columns(self) -> NDArray[Any]:
         """BLAS has no integer product, but doubles are exact for all except the widest formats."""
         exact = self.formats.most_sum(self.units) < 2**53
         return self.weights.T.astype(np.float64 if exact else np.int64)

@@ -119,6 +119,7 @@ def size(
         )
     return FixedPoint(
         formats=formats,
+        accuracy=float(accuracy),
         weights=_rounded(weights, weight_fraction, formats.weight_bits),
         bias=_rounded(bias, bias_fraction, formats.bias_bits),
         inputs=inputs,
@@ -141,14 +142,14 @@ def _step_shift(loop: Reals) -> int:
     if shift > MOST_STEP_SHIFT:
         raise InputError(
             f"This network needs 2^{shift} steps for each time constant, and the array takes at "
-            f"most 2^{MOST_STEP_SHIFT}; smaller weights, a smaller --alpha or a lower gain needs fewer"
+            f"most 2^{MOST_STEP_SHIFT}; smaller weights, --alpha or --gain need fewer"
         )
     return shift
 
 
 def _span(blocks: Sequence[Block], reach: float, error: float) -> int:
     """The tables cover ±2^this: every field that can arise, or until g is flat."""
-    flat = max(block.transfer.inverse(np.float64(1 - error)) / block.gain for block in blocks)
+    flat = max(float(block.transfer.inverse(np.array(1 - error))) / block.gain for block in blocks)
     steep = max(2 / block.gain for block in blocks)  # a probe may start this far out in any case
     return math.ceil(math.log2(min(max(reach, steep), flat)))
 

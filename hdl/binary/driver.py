@@ -35,6 +35,10 @@ class BinaryDriver(Driver):
         lanes = None if self.plan.tables else self.plan.lanes
         return BinaryCore(self.network, lanes=lanes, learn=self.plan.learn)
 
+    @property
+    def flags(self) -> list[str]:
+        return [] if self.plan.tables else ["--lanes", str(self.plan.lanes)]
+
     def golden(self, probes: States, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
         return binary.recall(self.network, probes, schedule, held)
 

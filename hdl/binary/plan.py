@@ -121,6 +121,10 @@ class BinaryPlan(Plan):
         return 1 if self.tables else self.passes
 
     @property
+    def rebuild_clocks(self) -> int:
+        return (2**GROUP + GROUP) * self.groups * self.passes if self.tables else 0
+
+    @property
     def weight_grid(self) -> tuple[int, int]:
         return self.units, self.column_words
 

@@ -36,7 +36,9 @@ def convert(component: wiring.Component, name: str) -> str:
         r"(?m)^(  reg (?:signed )?(?:\[\S+\] )?(\S+ ?)) += (.*)$", r"\1;\n  initial \2 = \3", text
     )
     # Yosys reads one long `initial` block in a time that grows as the square of its length.
-    text = re.sub(r"(?ms)^  initial begin\n(.*?)^  end\n", lambda block: _one_by_one(block[1]), text)
+    text = re.sub(
+        r"(?ms)^  initial begin\n(.*?)^  end\n", lambda block: _one_by_one(block[1]), text
+    )
     return _with_ordered_ports(text, component, name)
 
 

@@ -33,6 +33,10 @@ class GradedDriver(Driver):
     def core(self) -> GradedCore:
         return GradedCore(self.array, lanes=self.plan.lanes)
 
+    @property
+    def flags(self) -> list[str]:
+        return ["--lanes", str(self.plan.lanes), "--accuracy", repr(self.array.accuracy)]
+
     def golden(self, probes: Reals, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
         run = self.array.run(self.array.encode(probes), schedule.limit, held)
         return Recall(self.network, self.array.decode(run.outputs), run.codes, steps=run.steps)

@@ -219,4 +219,4 @@ def tool(name: str, arguments: tuple[str, ...]) -> None:
         path = program(name)
     except ToolError as error:
         refuse(str(error))
-    os.execv(path, [path, *arguments])
+    os.execv(path, [str(path), *arguments])

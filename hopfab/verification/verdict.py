@@ -40,6 +40,7 @@ class Check:
         problems: Any other reasons for failing, each a sentence.
         undecided: On spice, probes so near a basin's edge that the tolerance decides them.
         max_error: On spice, the largest error of a capacitor's voltage, as a share of its swing.
+            On a graded core, how far from the real equations' an output came to rest.
         exercised: How many probes met each of the situations that the check aims at.
     """
 
@@ -62,7 +63,9 @@ class Check:
         if self.undecided is not None:
             figures.append(f"{self.undecided:,} undecided")
         if self.max_error is not None:
-            figures.append(f"error at most {self.max_error:.2%} of swing")
+            on_rtl = f"at rest within {self.max_error:.2g} of the real equations"
+            on_spice = f"error at most {self.max_error:.2%} of swing"
+            figures.append(on_rtl if self.on == "rtl" else on_spice)
         met = ", ".join(f"{name} {count:,}" for name, count in self.exercised.items())
         details = [self.what, f"exercised: {met}" * bool(met), self.first, *self.problems]
         head = f"{'pass' if self.passed else 'FAIL'}  {self.on}: {', '.join(figures)}"

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hopfab.golden import binary
-from hopfab.golden.binary import Schedule
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import Patterns, corrupt, random_states
 from hopfab.golden.rules import store
+from hopfab.golden.schedule import Schedule
 from tests.reference import networks, random_network, textbook_recall
 
 

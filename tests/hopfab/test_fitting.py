@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import hopfab
 from hopfab.cli import main
 from hopfab.golden.patterns import random_states
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.binary.plan import BinaryPlan
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES
 from hopfab.hdl.fpga.estimate import estimate
@@ -25,7 +25,7 @@ def test_a_small_core_routes_and_was_foreseen(tmp_path, device, lanes):
     assert 10 < fit["fmax_mhz"] < 400
     assert fit["recall_us"] == pytest.approx(fit["cycles"] / fit["fmax_mhz"])
     assert fit["ffs"] > 24 * 8
-    foreseen = estimate(Plan.of(network, lanes=8 if lanes else None), DEVICES[device].family)
+    foreseen = estimate(BinaryPlan.of(network, lanes=8 if lanes else None), DEVICES[device].family)
     assert 0 < fit["brams"] == foreseen.brams
     assert foreseen.cells / 2 < fit["luts"] < foreseen.cells * 1.2
 

@@ -9,18 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfab.backends.rtl import SHARD, Design
-from hopfab.hdl.binary.core import shape_word
+from hopfab.backends.rtl import Design
+from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.hdl.registers import SHAPE
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
 from hopfab.toolchain import program
-from hopfab.verification.digital import evidence, scenes
+from hopfab.verification.digital import evidence, graded, scenes
 from hopfab.verification.digital.session import Difference, Session
 from hopfab.verification.probes import draw
 from hopfab.verification.verdict import Check, Mismatch
 
-_SITUATIONS = "ties", "extreme fields", "cycles", "the limit", "stalls"
+_SITUATIONS = {
+    "binary": ("ties", "extreme fields", "cycles", "the limit", "stalls"),
+    "graded": ("extreme fields", "the limit", "stalls"),
+}
 _CLOCKS_A_PROBE = 25  # how much each scene with other networks grows with the number of probes
 _MOST_EFFORT_UNIT_CLOCKS = 2**25
 
@@ -35,14 +39,14 @@ def check_core(
     By default that is every pattern, and as many other probes again, within 48 and 256. A core
     that fails these is not put through the rest.
     """
-    plan, network, rng = design.plan, design.network, np.random.default_rng(seed)
+    driver, network, rng = design.driver, design.driver.network, np.random.default_rng(seed)
     count = probes or int(np.clip(2 * len(network.patterns), 48, 256))
-    if design.verilog and not plan.learn:
-        plan = replace(plan, learn=_says_it_learns(design, count))
-    sessions = list(scenes.on_power_up(plan, draw(network, count, rng), SHARD, rng))
-    sessions.append(scenes.aimed(plan, network, _exercised(sessions), rng))
-    effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // plan.units)
-    further = scenes.reloaded(plan, network, rng, effort=effort)
+    if design.verilog and isinstance(driver, BinaryDriver) and _says_it_learns(design, count):
+        driver = replace(driver, plan=replace(driver.plan, learn=True))
+    sessions = list(scenes.on_power_up(driver, draw(network, count, rng), rng))
+    sessions.append(scenes.aimed(driver, _exercised(sessions), rng))
+    effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // network.units)
+    further = scenes.reloaded(driver, rng, effort=effort)
 
     # Choosing for the longer job first lets the other share Verilator, if that is compiled anyway.
     second = design.simulator(sum(session.clocks for session in further), on_verilog=True)
@@ -64,23 +68,29 @@ def check_core(
             break
 
     if cycle_exact and not mismatches and not problems:
-        own = Design(network, lanes=design.lanes, learn=plan.learn)
+        own = Design(driver)
         mismatches, mismatch = _compare_timing(own, runs)
 
     names = dict.fromkeys(simulator.name for simulator, *_ in runs)
-    exercised = dict.fromkeys(_SITUATIONS, 0) | _exercised([session for _, session, _ in runs])
+    exercised = dict.fromkeys(_SITUATIONS[network.kind], 0) | _exercised(
+        [session for _, session, _ in runs]
+    )
     if not design.verilog:
         exercised["probes in the testbench"], failure = _run_testbench(design)
         mismatches, mismatch = mismatches + bool(failure), mismatch or failure
         names["its testbench"] = None
-    subject = design.verilog[0].name if design.verilog else f"{design.name}.v"
+    subject = design.verilog[0].name if design.verilog else f"{design.name}.v ({driver.plan})"
+    distance, losses = (
+        graded.against_real(driver, rng) if isinstance(driver, GradedDriver) else (None, [])
+    )
     return Check(
         on="rtl",
         what=f"{subject} in {', '.join(names)}",
         probes=count,
         mismatches=mismatches,
         first=mismatch,
-        problems=tuple(problems[:1]),
+        problems=(*problems[:1], *losses),
+        max_error=distance,
         exercised=exercised,
     )
 
@@ -99,7 +109,7 @@ def _says_it_learns(design: Design, probes: int) -> bool:
     script = Script(patience=64)
     script.read([SHAPE.offset])
     answers = design.simulator(probes * design.plan.units).run(script).reads
-    return answers.tolist() == [shape_word(replace(design.plan, learn=True))]
+    return answers.tolist() == [replace(design.plan, learn=True).shape]
 
 
 def _compare_timing(own: Design, runs: list[_Run]) -> tuple[int, Mismatch | None]:

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from hopfab.backends.rtl import Design
-from hopfab.golden.binary import Schedule
-from hopfab.golden.patterns import States
+from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.driver import Array
 from hopfab.hdl.sim.simulators import Simulator
 from hopfab.verification.digital.session import Batch, Difference, Session
 from hopfab.verification.verdict import Mismatch
@@ -41,8 +42,8 @@ def examine(
     """What to tell the user of a wrong answer, and what to leave for them."""
     name, batch = difference.name, difference.batch
     trial = partial(_first_failing, design, simulator)
-    if batch is None or trial([batch]) is None:
-        # It takes what went before to bring this about.
+    if batch is None or not _can_be_saved(design, batch) or trial([batch]) is None:
+        # It takes what went before to bring this about, or to load the weights.
         text = _README.format(
             name=name, where=difference.where, waves="the whole run", simulator=simulator.name
         )
@@ -53,11 +54,12 @@ def examine(
     stopped = [replace(batch, schedule=replace(batch.schedule, limit=step)) for step in steps]
     where = difference.where
     if early := trial(stopped):
-        where = f"after step {early[0].schedule.limit}, {early[1].where}"
+        unit = "step" if isinstance(batch.driver.network, BinaryNetwork) else "time constant"
+        where = f"after {unit} {early[0].schedule.limit}, {early[1].where}"
 
     target, about = _target(batch)
     shrunk = _shrink(design, simulator, batch, target)
-    reloaded = batch.network is not design.network
+    reloaded = batch.driver.weights is not design.driver.weights
     text = _README.format(name=name, where=where, waves="the probe", simulator=simulator.name)
     text += _README_OF_PROBE.format(
         target=about,
@@ -69,10 +71,15 @@ def examine(
     return Mismatch(name, where, batch.probes[0], leave)
 
 
+def _can_be_saved(design: Design, batch: Batch) -> bool:
+    """Other weights in a graded core are of no network that would give the same core."""
+    return isinstance(batch.driver.network, BinaryNetwork) or batch.driver is design.driver
+
+
 def _session(design: Design, batches: Sequence[Batch]) -> Session:
     """The batches, which share a network, with nothing before them but its loading."""
-    session = Session(design.plan, design.network)
-    session.load(batches[0].network)
+    session = Session(design.driver)
+    session.load(batches[0].driver)
     for index, batch in enumerate(batches):
         session.configure(batch.schedule)
         session.recall(batch.probes, partial(lambda index, _: str(index), index), batch.held)
@@ -87,16 +94,17 @@ def _first_failing(
     return (batches[int(difference.name)], difference) if difference and difference.batch else None
 
 
-def _target(batch: Batch) -> tuple[States, str]:
-    """The simplest state near the probe: a stored pattern, or else every unit at -1."""
-    network = batch.network
+def _target(batch: Batch) -> tuple[Array, str]:
+    """The simplest state near the probe: a stored pattern, or else one value for every unit."""
+    network = batch.driver.network
     if not len(network.patterns):
-        return np.full(network.units, -1, np.int8), "all -1"
-    nearest = int(np.argmin((network.patterns != batch.probes).sum(axis=1)))
+        rest = -1 if isinstance(network, BinaryNetwork) else 0
+        return np.full(network.units, rest, batch.probes.dtype), f"all {rest}"
+    nearest = int(np.argmin(np.abs(network.patterns - batch.probes).sum(axis=1)))
     return network.patterns[nearest], f"pattern {network.names[nearest]!r}"
 
 
-def _shrink(design: Design, simulator: Simulator, batch: Batch, target: States) -> States:
+def _shrink(design: Design, simulator: Simulator, batch: Batch, target: Array) -> Array:
     """Delta debugging: moves ever smaller shares of the probe to ``target``, while it fails."""
     shares = 1
     for _ in range(_MOST_RUNS):
@@ -123,11 +131,12 @@ def _replay(design: Design, batch: Batch) -> list[str]:
         words += ["--update", batch.schedule.update, "--limit", str(batch.schedule.limit)]
     if batch.held is not None:
         words += ["--held", "held.csv"]
-    if design.lanes:
-        words += ["--lanes", str(design.lanes)]
+    words += design.driver.flags
     for path in design.verilog:
         words += ["--verilog", str(path.resolve())]
-    return words + ["--load"] * bool(design.verilog and batch.network is not design.network)
+    return words + ["--load"] * bool(
+        design.verilog and batch.driver.weights is not design.driver.weights
+    )
 
 
 def _leave(
@@ -136,12 +145,12 @@ def _leave(
     readme: str,
     batch: Batch | None,
     folder: Path,
-    shrunk: States | None = None,
+    shrunk: Array | None = None,
 ) -> None:
     (folder / "README").write_text(readme, encoding="utf-8")
     simulator.run(session.script, folder / "waves.vcd")
     if batch:
-        batch.network.save(folder / "network.npz")
+        batch.driver.network.save(folder / "network.npz")
         for name, rows in {"probe": batch.probes, "held": batch.held, "shrunk": shrunk}.items():
             if rows is not None:
-                np.savetxt(folder / f"{name}.csv", np.atleast_2d(rows), fmt="%d", delimiter=",")
+                np.savetxt(folder / f"{name}.csv", np.atleast_2d(rows), fmt="%.17g", delimiter=",")

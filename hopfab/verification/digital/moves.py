@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hopfab.golden.binary import Schedule
-from hopfab.golden.patterns import random_states
-from hopfab.hdl.binary.plan import Plan
+from hopfab.golden.fixed import Integers, largest
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.driver import Array, Driver
 from hopfab.verification.digital.session import Session
-from hopfab.verification.probes import extreme, tie
+from hopfab.verification.probes import random_probes
 
 Rng = np.random.Generator
 
@@ -21,39 +21,45 @@ def rounds(effort: int, clocks: int, most: int) -> int:
     return min(max(effort // clocks, 1), most)
 
 
-def tick(plan: Plan) -> int:
-    """The clocks in which the core adds one column."""
-    return 1 if plan.tables else plan.passes
-
-
 def named(name: str) -> Callable[[int], str]:
     return lambda _: name
 
 
+def probes(session: Session, rng: Rng, count: int = 1) -> Array:
+    return random_probes(session.driver.network, count, rng)
+
+
+def brief(session: Session) -> int:
+    """Roughly the clocks of a random probe under a limit of 2."""
+    result = session.driver.golden(probes(session, np.random.default_rng(0), 4), Schedule(limit=2))
+    return int(session.driver.usual_clocks(result).max())
+
+
 def recall_random(session: Session, rng: Rng, name: str, count: int = 1) -> None:
-    session.recall(random_states(rng, count, session.plan.units), named(name))
-
-
-def corners(session: Session, rng: Rng) -> None:
-    """One synchronous step, in which every unit is judged on the probe's own fields."""
-    network = session.network
-    widest = int(np.argmax(network.reach))
-    ties = [tie(network, unit, rng) for unit in rng.permutation(network.units)[:4]]
-    session.configure(Schedule(update="sync", limit=1))
-    probes = np.array([extreme(network, widest, 1), extreme(network, widest, -1), *ties])
-    session.recall(probes, named("a corner case"))
+    session.recall(probes(session, rng, count), named(name))
 
 
 def mixed(session: Session, rng: Rng, effort: int) -> None:
     """Random probes in both update orders, free and with units held."""
-    units = session.plan.units
-    count = max(1, effort // (40 * units * tick(session.plan)))
+    count = max(1, effort // (12 * brief(session)))
     for update in "async", "sync":
         session.configure(Schedule(update=update, limit=int(rng.integers(2, 9))))
-        for held in None, rng.random((count, units)) < rng.random((count, 1)):
-            session.recall(random_states(rng, count, units), named("a random probe"), held)
+        for held in None, rng.random((count, session.plan.units)) < rng.random((count, 1)):
+            session.recall(probes(session, rng, count), named("a random probe"), held)
 
 
 def read_some(session: Session, rng: Rng, effort: int) -> None:
-    words = session.plan.units * (session.plan.column_words + 1)
-    session.read_back(rng.permutation(words)[: max(32, effort // 40)])
+    session.read_back(rng.permutation(len(session.addresses))[: max(32, effort // 40)])
+
+
+def random_bias(session: Session, rng: Rng) -> Integers:
+    """Most are small, since a large one hides its unit's weights."""
+    plan, most = session.plan, largest(session.plan.bias_bits)
+    shifts = rng.integers(min(2 * plan.bias_bits, 63), size=plan.units)
+    return rng.integers(-most, most + 1, size=plan.units) >> shifts
+
+
+def saturated(session: Session, weights: Integers, bias: Integers) -> Driver:
+    """What the core holds once these have been written."""
+    bound, most = largest(session.plan.bits), largest(session.plan.bias_bits)
+    return session.driver.reweighted(weights.clip(-bound, bound), bias.clip(-most, most))

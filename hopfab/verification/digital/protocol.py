@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from hopfab.golden.binary import Schedule
 from hopfab.golden.fixed import Integers
-from hopfab.golden.patterns import random_states
+from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD, Response
-from hopfab.hdl.binary import driver
-from hopfab.hdl.binary.image import Region, column_stride
+from hopfab.hdl.plan import Region
 from hopfab.hdl.registers import ID, LIMIT, MAGIC, RECALLS, REGISTERS, UNSETTLED, Access
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.moves import Rng
@@ -32,9 +30,7 @@ def transfers(session: Session, rng: Rng, effort: int) -> None:
 
 def disturbances(session: Session, rng: Rng, effort: int) -> None:
     """Transfers that meet each other, or a reset."""
-    plan = session.plan
-    recall = 4 * (plan.units + 16) * moves.tick(plan)
-    rebuild = plan.units**2 * plan.tables
+    recall, rebuild = 2 * moves.brief(session), session.plan.rebuild_clocks
     for _ in range(moves.rounds(effort, 8 * recall, 128)):
         _any_pace(session, rng)
         _crowd(session, rng)
@@ -52,10 +48,10 @@ def _any_pace(session: Session, rng: Rng) -> None:
 def _framing(session: Session, rng: Rng) -> None:
     """``tlast`` too early, and not at all."""
     plan = session.plan
-    probes = random_states(rng, 2, plan.units)
+    probes = moves.probes(session, rng, 2)
     session.configure(Schedule(limit=2))
-    packet = driver.packets(probes, probes > 0)[0]
-    for beats in {1, plan.beats, int(rng.integers(1, 2 * plan.beats))}:
+    packet = session.driver.packets(probes, probes > 0)[0]
+    for beats in {1, plan.beats, int(rng.integers(1, len(packet)))}:
         session.cut_short(packet[:beats], hold=beats >= plan.beats, learn=bool(rng.integers(2)))
     session.recall(probes, moves.named("a probe without tlast"), last=False)
     session.read([ID.offset], MAGIC)
@@ -85,7 +81,7 @@ def _carry(session: Session, rng: Rng, length: int) -> None:
 
 def _refusals(session: Session, rng: Rng, effort: int) -> None:
     """Transfers that must be answered with SLVERR, and change nothing."""
-    mapped = np.append(session.image.addresses, [register.offset for register in REGISTERS])
+    mapped = np.append(session.addresses, [register.offset for register in REGISTERS])
     holes = _holes(session, mapped, rng.choice(mapped, 1 + effort // 9_000))
     refused = np.append(holes, [register.offset for register in _READ_ONLY])
     session.write(refused, rng.integers(2**WORD, size=len(refused)), Response.SLVERR)
@@ -102,17 +98,16 @@ def _refusals(session: Session, rng: Rng, effort: int) -> None:
 
 def _holes(session: Session, mapped: Integers, samples: Integers) -> Integers:
     """Addresses with no meaning: one bit from a region's first or a sample, or just past an end."""
-    plan, addresses = session.plan, session.image.addresses
-    origins = np.append([region.base(plan) for region in Region], samples)
+    plan, addresses = session.plan, session.addresses
+    origins = np.append([plan.base(region) for region in Region], samples)
     near = np.bitwise_xor.outer(origins, 4 << np.arange(plan.address.size))
     last_register, last_bias, last = REGISTERS[-1].offset, addresses[plan.units - 1], addresses[-1]
-    past = [last_register + 4, last_bias + 4, last + 4, last + column_stride(plan)]
+    past = [last_register + 4, last_bias + 4, last + 4, last + plan.row_stride]
     return np.setdiff1d(np.append(near, past) % 2**plan.address_width, mapped)
 
 
 def _crowd(session: Session, rng: Rng) -> None:
     """Probes, reads and writes at once. None changes what another gives, so any order is right."""
-    image = session.image
     session.configure(Schedule(limit=2))
     session.script.fence()
     for turn in rng.permutation(8) % 4:
@@ -120,7 +115,7 @@ def _crowd(session: Session, rng: Rng) -> None:
         if turn == 0:
             moves.recall_random(session, rng, "a probe among other transfers")
         elif turn == 1:
-            session.read_back(rng.integers(len(image.words), size=1))
+            session.read_back(rng.integers(len(session.addresses), size=1))
         elif turn == 2:
             session.read([rng.choice([register.offset for register in REGISTERS])], None)
         else:
@@ -130,8 +125,8 @@ def _crowd(session: Session, rng: Rng) -> None:
 
 def _reset_in_recall(session: Session, rng: Rng, clocks: int) -> None:
     """A reset in the middle of a probe's beats, and one ``clocks`` after its last."""
-    probe, mask = random_states(rng, 2, session.plan.units)
-    packet = driver.packets(probe[None], mask[None] > 0)
+    probe, mask = moves.probes(session, rng, 2)
+    packet = session.driver.packets(probe[None], mask[None] > 0)
     with session.interrupted(int(rng.integers(4))) as script:
         part = packet[:, : rng.integers(1, packet.size)]
         script.send(part, hold=True, last=False, answered=False)
@@ -143,15 +138,14 @@ def _reset_in_recall(session: Session, rng: Rng, clocks: int) -> None:
 
 def _reset_in_access(session: Session, rng: Rng) -> None:
     """A reset during a read, a write and what follows a write."""
-    image = session.image
-    word = rng.integers(len(image.words), size=1)
-    address = image.addresses[word]
+    word = rng.integers(len(session.addresses), size=1)
+    address, value = session.addresses[word], session.driver.image()[word]
     with session.interrupted(int(rng.integers(_ACCESS_CLOCKS))) as script:
         script.read(address)
     with session.interrupted(int(rng.integers(_ACCESS_CLOCKS))) as script:
-        script.write(address, ~image.words[word])
+        script.write(address, ~value)
     session.read(address, None)  # that write may have been made, or not
-    session.write(address, image.words[word])
+    session.write(address, value)
     session.script.fence(int(rng.integers(4 * session.plan.units)))
     session.reset()
     session.read_back(word)

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from hopfab.golden.binary import Schedule
-from hopfab.golden.network import BinaryNetwork
-from hopfab.hdl.binary.plan import Plan
-from hopfab.verification.digital import moves, protocol, reloads
+from hopfab.backends.rtl import shards
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.hdl.driver import Driver
+from hopfab.verification.digital import binary, graded, moves, protocol
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import ProbeSet
@@ -17,15 +18,16 @@ from hopfab.verification.probes import ProbeSet
 _WAYS = Schedule(), *[Schedule(limit=32)] * 4, *[Schedule(update="sync", limit=32)] * 3
 
 
-def on_power_up(plan: Plan, drawn: ProbeSet, shard: int, rng: Rng) -> Iterator[Session]:
+def on_power_up(driver: Driver, drawn: ProbeSet, rng: Rng) -> Iterator[Session]:
     """The drawn probes, on the network that the core holds of itself.
 
     The patterns, and half of the others, are swept freely. The rest run synchronously, or with
     units held.
     """
-    for start in range(0, len(drawn), shard):
-        session = Session(plan, drawn.network)
-        rows = np.arange(start, min(start + shard, len(drawn)))
+    sample = driver.golden(drawn.values[:: -(-len(drawn) // 16)], _WAYS[1])
+    parts = shards(int(driver.usual_clocks(sample).mean() * len(drawn)), len(drawn))
+    for rows in np.array_split(np.arange(len(drawn)), parts):
+        session = Session(driver)
         ways = np.where(drawn.kinds[rows] == "stored", 0, rows % len(_WAYS))
         for way, schedule in enumerate(_WAYS):
             some = rows[ways == way]
@@ -33,38 +35,37 @@ def on_power_up(plan: Plan, drawn: ProbeSet, shard: int, rng: Rng) -> Iterator[S
                 continue
             session.pace(*PACES[way % len(PACES)])
             session.configure(schedule)
-            held = rng.random((len(some), plan.units)) < 0.3 if way in (4, 5) else None
+            held = rng.random((len(some), driver.plan.units)) < 0.3 if way in (4, 5) else None
             session.recall(drawn.values[some], _describer(drawn, some), held)
         session.check_registers()
         yield session
 
 
-def aimed(plan: Plan, network: BinaryNetwork, seen: Counter[str], rng: Rng) -> Session:
+def aimed(driver: Driver, seen: Counter[str], rng: Rng) -> Session:
     """Probes for each situation that has not been ``seen``, still on the power-up network."""
-    session = Session(plan, network)
+    session = Session(driver)
     session.pace(6, 6)
-    if not (seen["ties"] and seen["extreme fields"]):
-        moves.corners(session, rng)
     if not seen["the limit"]:
         session.configure(Schedule(limit=1))
         moves.recall_random(session, rng, "a probe for the limit", 2)
-    if not seen["cycles"]:
-        session.configure(Schedule(update="sync", limit=16))
-        moves.recall_random(session, rng, "a probe for a cycle", 4)
+    if isinstance(driver, BinaryDriver):
+        if not (seen["ties"] and seen["extreme fields"]):
+            binary.corners(session, rng)
+        if not seen["cycles"]:
+            session.configure(Schedule(update="sync", limit=16))
+            moves.recall_random(session, rng, "a probe for a cycle", 4)
     return session
 
 
-def reloaded(plan: Plan, network: BinaryNetwork, rng: Rng, *, effort: int) -> list[Session]:
+def reloaded(driver: Driver, rng: Rng, *, effort: int) -> list[Session]:
     """What the power-up network cannot show. Each scene aims to take about ``effort`` clocks."""
-    scenes = [
-        protocol.transfers,
-        protocol.disturbances,
-        reloads.full_scale,
-        reloads.long_runs,
-        reloads.scrambled,
-        *[reloads.learning] * plan.learn,
-    ]
-    sessions = [Session(plan, network) for _ in scenes]
+    scenes: list[Callable[..., None]] = [protocol.transfers, protocol.disturbances]
+    if isinstance(driver, BinaryDriver):
+        scenes += [binary.full_scale, binary.long_runs, binary.scrambled]
+        scenes += [binary.learning] * driver.plan.learn
+    else:
+        scenes += [graded.full_scale, graded.scrambled]
+    sessions = [Session(driver) for _ in scenes]
     for scene, session in zip(scenes, sessions, strict=True):
         session.pace(2, 4)
         scene(session, rng, effort)

@@ -7,20 +7,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from hopfab.golden import binary
-from hopfab.golden.binary import Schedule
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall, Status
-from hopfab.golden.patterns import States
+from hopfab.golden.schedule import Schedule
 from hopfab.hdl import registers
 from hopfab.hdl.axi import SHORT, WORD, Response, Words
-from hopfab.hdl.binary import driver
-from hopfab.hdl.binary.core import shape_word
-from hopfab.hdl.binary.image import Image
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.driver import MISSING, Array, Driver, Held, settings, trailer
 from hopfab.hdl.sim.player import ALWAYS
 from hopfab.hdl.sim.script import Log, Script
 
@@ -29,14 +24,11 @@ from hopfab.hdl.sim.script import Log, Script
 class Batch:
     """Probes that run under the same conditions."""
 
-    network: BinaryNetwork
+    driver: Driver
     schedule: Schedule
-    probes: States
-    held: NDArray[np.bool_] | None
+    probes: Array
+    held: Held
     describe: Callable[[int], str]
-
-    def golden(self) -> Recall:
-        return binary.recall(self.network, self.probes, self.schedule, self.held)
 
     def only(self, row: int) -> Self:
         rows = slice(row, row + 1)
@@ -68,24 +60,21 @@ class Session:
     """Each method adds transfers to the script, and follows their effect on a model of the core.
 
     Attributes:
-        network: What the core holds by now.
+        driver: With what the core holds by now.
+        addresses: Those of its image.
         exercised: How often each situation of interest arises.
         clocks: Roughly how long the script runs.
     """
 
-    def __init__(self, plan: Plan, network: BinaryNetwork) -> None:
-        self.plan, self.network = plan, network
-        self.script = Script(patience=driver.most_clocks(plan, flips=0, steps=0))
+    def __init__(self, driver: Driver) -> None:
+        self.driver, self.plan, self.addresses = driver, driver.plan, driver.plan.image_addresses
+        self._patience = driver.most_clocks()
+        self.script = Script(patience=self._patience)
         self.exercised: Counter[str] = Counter()
         self.clocks = 0
         self._expected: dict[str, list[_Answers]] = {"beats": [], "writes": [], "reads": []}
-        self._flips = self._steps = self._idle = self._stall = 0
+        self._idle = self._stall = 0
         self._reset_registers()
-
-    @property
-    def image(self) -> Image:
-        """What the core holds by now, as words on the bus."""
-        return Image.of(self.plan, self.network.weights, self.network.bias)
 
     def pace(self, idle: int, stall: int) -> None:
         """From here on the driver holds back and stalls this often, in sixteenths."""
@@ -98,15 +87,15 @@ class Session:
         self._registers[register] = word % 2**register.layout.size
 
     def configure(self, schedule: Schedule) -> None:
-        for register, word in driver.settings(schedule).items():
+        for register, word in settings(schedule).items():
             if self._registers[register] != word:
                 self.set(register, word)
 
     def recall(
         self,
-        probes: States,
+        probes: Array,
         describe: Callable[[int], str],
-        held: NDArray[np.bool_] | None = None,
+        held: Held = None,
         *,
         last: bool = True,
     ) -> None:
@@ -117,33 +106,31 @@ class Session:
             update="sync" if self._registers[registers.MODE] else "async",
             limit=max(self._registers[registers.LIMIT], 1),
         )
-        batch = Batch(self.network, schedule, probes, held, describe)
-        golden = batch.golden()
-        assert golden.flips is not None and golden.steps is not None
-        self._flips = max(self._flips, golden.flips.max())
-        self._steps = max(self._steps, golden.steps.max())
-        self.script.pace(
-            patience=2 * driver.most_clocks(self.plan, flips=self._flips, steps=self._steps)
-        )
+        driver = self.driver
+        batch = Batch(driver, schedule, probes, held, describe)
+        golden = driver.golden(probes, schedule, held)
+        assert golden.steps is not None
+        self._patience = max(self._patience, 2 * driver.most_clocks(golden))
+        self.script.pace(patience=self._patience)
         self.script.send(driver.packets(probes, held), hold=held is not None, last=last)
         beats = driver.result_beats(golden)
 
         def explain(row: int, got: Integers) -> Difference:
-            where = driver.first_difference(self.plan, got, beats[row])
+            where = driver.first_difference(got, beats[row])
             return Difference(describe(row), where, batch.only(row))
 
         self._expected["beats"].append(_Answers(beats, explain))
-        self._registers[registers.STEPS] = int(golden.steps[-1])
+        self._registers[registers.STEPS] = driver.steps_register(int(golden.steps[-1]))
         self._registers[registers.RECALLS] += len(golden)
         self._registers[registers.UNSETTLED] += int(np.sum(golden.codes != Status.SETTLED))
-        self.clocks += driver.usual_clocks(self.plan, golden)
+        self.clocks += int(driver.usual_clocks(golden).sum())
         self.exercised += situations(batch, golden)
         self.exercised["stalls"] += len(golden) * bool(self._idle or self._stall)
 
     def cut_short(self, packet: Words, *, hold: bool = False, learn: bool = False) -> None:
         """Sends the start of a probe, closed by ``tlast``."""
         self.script.send(packet[None], hold=hold, learn=learn)
-        self._expect("beats", [driver.trailer(SHORT, 0)], lambda _: "a probe cut short by tlast")
+        self._expect("beats", [trailer(SHORT, 0)], lambda _: "a probe cut short by tlast")
         self.exercised["probes cut short"] += 1
 
     @contextmanager
@@ -162,25 +149,18 @@ class Session:
         with self.interrupted(0):
             pass
 
-    def learn(self, patterns: States) -> None:
-        self.script.send(driver.packets(patterns, None), learn=True, answered=False)
-        self.network = binary.learn(self.network, patterns)
-        self.clocks += len(patterns) * 10 * self.plan.units * self.plan.column_words
-        self.exercised["patterns learned"] += len(patterns)
-
-    def load(self, network: BinaryNetwork, written: Image | None = None) -> None:
-        """Writes the words that change: those of ``network``, or ``written`` if that is given."""
-        image = written or Image.of(self.plan, network.weights, network.bias)
-        changed = image.words != self.image.words
-        self.write(image.addresses[changed], image.words[changed])
-        self.network = network
-        self.clocks += 20 * self.plan.groups * self.plan.passes * self.plan.tables
+    def load(self, driver: Driver, written: Words | None = None) -> None:
+        """Writes the words that change: those of ``driver``, or ``written`` if that is given."""
+        words = driver.image() if written is None else written
+        changed = words != self.driver.image()
+        self.write(self.addresses[changed], words[changed])
+        self.driver = driver
+        self.clocks += self.plan.rebuild_clocks
         self.exercised["networks loaded"] += 1
 
     def read_back(self, which: Integers) -> None:
         """Reads these words of the network, counted as in its image."""
-        image = self.image
-        self.read(image.addresses[which], image.words[which])
+        self.read(self.addresses[which], self.driver.image()[which])
 
     def check_registers(self) -> None:
         self.script.fence()
@@ -216,12 +196,12 @@ class Session:
         for channel, expected in self._expected.items():
             got, start = getattr(log, channel), 0
             for answers in expected:
-                rows = np.full(answers.rows.shape, driver.MISSING)
+                rows = np.full(answers.rows.shape, MISSING)
                 part = got[start : start + rows.size]
                 rows.flat[: len(part)] = part
                 wrong = np.flatnonzero(((rows ^ answers.rows) & ~answers.free).any(axis=1))
                 if len(wrong):
-                    missing = driver.MISSING in rows[wrong[0]]
+                    missing = MISSING in rows[wrong[0]]
                     found.append((missing, answers.explain(wrong[0], rows[wrong[0]])))
                 count, start = count + len(wrong), start + rows.size
             if len(got) > start:
@@ -236,7 +216,7 @@ class Session:
         rows = np.asarray(words, np.int64)[:, None]
 
         def explain(row: int, got: Integers) -> Difference:
-            gave = "nothing" if got[0] == driver.MISSING else f"0x{got[0]:X}"
+            gave = "nothing" if got[0] == MISSING else f"0x{got[0]:X}"
             return Difference(name(row), f"the core gave {gave}, not 0x{rows[row, 0]:X}")
 
         self._expected[channel].append(_Answers(rows, explain, free))
@@ -244,23 +224,30 @@ class Session:
 
     def _reset_registers(self) -> None:
         self._registers = {register: register.word() for register in registers.REGISTERS}
-        self._registers |= {registers.ID: registers.MAGIC, registers.SHAPE: shape_word(self.plan)}
+        self._registers |= {
+            registers.ID: registers.MAGIC,
+            registers.SHAPE: self.plan.shape,
+            registers.LAYOUT: self.plan.layout,
+        }
 
 
 def situations(batch: Batch, golden: Recall) -> Counter[str]:
     """How many of the probes meet each situation in which cores tend to go wrong."""
-    network = batch.network
-    free = True if batch.held is None else ~batch.held
-    first, final = network.fields(batch.probes), network.fields(golden.states)
-    # Every unit is certain to be judged on these fields: in a first synchronous step, or a last.
-    ties = (golden.codes == Status.SETTLED) & ((final == 0) & free).any(axis=1)
-    ties |= (batch.schedule.update == "sync") & ((first == 0) & free).any(axis=1)
+    network = batch.driver.network
     met = {
-        "ties": ties,
-        "extreme fields": np.abs(first).max(axis=1) == network.reach.max(),
-        "cycles": golden.codes == Status.CYCLE,
         "the limit": golden.codes == Status.LIMIT,
-        "synchronous": np.full(len(golden), batch.schedule.update == "sync"),
         "held units": np.full(len(golden), batch.held is not None),
     }
+    if isinstance(network, BinaryNetwork):
+        free = True if batch.held is None else ~batch.held
+        synchronous = np.full(len(golden), batch.schedule.update == "sync")
+        first, final = network.fields(batch.probes), network.fields(golden.states)
+        # Every unit is certain to be judged on these: in a first synchronous step, or in a last.
+        ties = (golden.codes == Status.SETTLED) & ((final == 0) & free).any(axis=1)
+        met |= {
+            "ties": ties | synchronous & ((first == 0) & free).any(axis=1),
+            "extreme fields": np.abs(first).max(axis=1) == network.reach.max(),
+            "cycles": golden.codes == Status.CYCLE,
+            "synchronous": synchronous,
+        }
     return Counter({name: int(rows.sum()) for name, rows in met.items()})

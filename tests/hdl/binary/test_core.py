@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import hopfab
 from hopfab.golden.patterns import corrupt, random_states
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.binary.plan import BinaryPlan
 from tests.reference import networks, outcome, random_network
 
 
@@ -84,14 +84,16 @@ def test_an_amaranth_design_can_drive_it():
 
 
 def test_the_plan_depends_on_the_shape_alone():
-    assert Plan.of(random_network(40, seed=1, bias=0)) == Plan.of(random_network(40, bias=281))
+    assert BinaryPlan.of(random_network(40, seed=1, bias=0)) == BinaryPlan.of(
+        random_network(40, bias=281)
+    )
 
 
 @pytest.mark.parametrize(("asked", "built"), [(1, 8), (8, 8), (9, 16), (26, 32), (500, 104)])
 def test_lanes_are_rounded_up(asked, built):
-    assert Plan.of(random_network(100), lanes=asked).lanes == built
+    assert BinaryPlan.of(random_network(100), lanes=asked).lanes == built
 
 
 def test_no_lanes_are_refused():
     with pytest.raises(hopfab.InputError, match="from 1 up, not 0"):
-        Plan.of(random_network(4), lanes=0)
+        BinaryPlan.of(random_network(4), lanes=0)

@@ -7,8 +7,7 @@ import pytest
 
 import hopfab
 from hopfab.golden.patterns import Patterns, random_states
-from hopfab.hdl.binary.image import Image
-from hopfab.hdl.binary.plan import Plan
+from hopfab.hdl.registers import LAYOUT
 from hopfab.toolchain import program
 from tests.reference import random_network
 
@@ -71,6 +70,18 @@ def test_verilator_finds_no_lint(tmp_path, units, bits, options):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.parametrize(("units", "lanes"), [(2, None), (11, 1), (11, 4)])
+def test_a_graded_core_has_no_lint_and_passes_its_testbench(tmp_path, units, lanes):
+    network = hopfab.store(random_states(np.random.default_rng(0), 2, units), "michel")
+    hopfab.verilog(network, tmp_path, name="mem", lanes=lanes)
+    done = run(program("verilator"), "--lint-only", "-Wall", "mem.v", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert run_testbench(tmp_path).stdout.startswith("PASS")
+    assert (
+        run("c++", "-fsyntax-only", "-Wall", "mem.h", "mem_image.h", cwd=tmp_path).returncode == 0
+    )
+
+
 def test_another_process_elsewhere_writes_the_same_bytes_and_no_path(folder):
     NETWORK.save(folder / "net.npz")
     command = "-m", "hopfab", "verilog", "net.npz", "-o", "again", "--name", "mem"
@@ -96,7 +107,7 @@ LOADER = """
 static uint32_t core[MEM_SPAN / 4];
 int main(void) {
   if (mem_load(core, mem_image) != -1) return 1;
-  core[MEM_SHAPE / 4] = 37 | 4 << MEM_SHAPE_BITS_SHIFT | 10 << MEM_SHAPE_BIAS_BITS_SHIFT;
+  core[MEM_LAYOUT / 4] = mem_image[0];
   if (mem_load(core, mem_image)) return 2;
   fwrite(core, 1, sizeof core, stdout);
 }
@@ -112,16 +123,17 @@ def test_the_c_loader_and_the_hex_image_write_the_same_words(folder, language):
 
     lines = re.findall(r"(?m)^(\w+)_(\w+)$", (folder / "mem_image.hex").read_text())
     writes = {int(address, 16): int(word, 16) for address, word in lines}
-    image = Image.of(Plan.of(NETWORK), NETWORK.weights, NETWORK.bias)
-    assert writes == dict(zip(image.addresses.tolist(), image.words.tolist(), strict=True))
+    core = hopfab.driver(NETWORK)
+    assert writes == dict(zip(core.plan.image_addresses.tolist(), core.image(), strict=True))
+    assert space[LAYOUT.offset // 4] == core.plan.layout
     assert all(space[address // 4] == word for address, word in writes.items())
 
 
 def test_an_image_holds_columns_with_unit_0_lowest():
     network = hopfab.import_weights([[1, 2], [-1, 7]], [3, -2])
-    image = Image.of(Plan.of(network), network.weights, network.bias)
-    assert image.words.tolist() == [3, 0xFFFFFFFE, 0xF1, 0x72]
-    assert image.addresses.tolist() == [0x100, 0x104, 0x200, 0x204]
+    core = hopfab.driver(network)
+    assert core.image().tolist() == [3, 0xFFFFFFFE, 0xF1, 0x72]
+    assert core.plan.image_addresses.tolist() == [0x100, 0x104, 0x200, 0x204]
 
 
 def test_new_memories_need_no_new_core(folder):

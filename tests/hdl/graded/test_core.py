@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 
 import hopfab
 from hopfab.backends.rtl import Design
-from hopfab.golden.continuous import TANH
+from hopfab.golden.continuous import ATAN, TANH
 from hopfab.golden.graded.sizing import Block, size
 from hopfab.golden.patterns import random_states
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.graded.driver import GradedDriver
+from hopfab.verification.digital.check import check_core
 from tests.reference import VECTORS, random_array
 
 
@@ -82,12 +83,13 @@ def test_a_core_with_another_weight_fails(tmp_path):
     assert (verdict.evidence / "rtl" / "probe.csv").exists()
 
 
-def test_an_accuracy_that_loses_a_vector_fails():
-    verdict = hopfab.verify(
-        hopfab.store(VECTORS, "michel", alpha=10), "rtl", probes=8, accuracy=0.1
-    )
-    assert verdict.checks[0].max_error < 0.1
-    assert bool(verdict) == ("loses" not in str(verdict))
+def test_an_array_too_coarse_for_a_vector_fails_the_check():
+    network = hopfab.store(VECTORS, "michel", alpha=10)
+    coarse = size(network.weights, network.bias, [Block(3, ATAN, 1.4)], accuracy=0.3)
+    check = check_core(Design(GradedDriver.of(network, coarse), simulator="icarus"), probes=2)
+    assert (check.mismatches, check.passed) == (0, False)
+    assert "Fixed point loses patterns" in str(check)
+    assert check.max_error > 0.02
 
 
 @pytest.mark.parametrize(("rule", "option"), [("michel", "learn"), ("hebb", "accuracy")])

@@ -1,17 +1,16 @@
 import numpy as np
 import pytest
 
-from hopfab.backends.rtl import SIMULATORS, Design
+from hopfab.backends.rtl import SIMULATORS, Design, driver
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.verification.digital import scenes
 from tests.reference import random_network
 
 
 def test_all_three_report_the_same_clocks():
-    network = random_network(5)
-    plan = Design(network).plan
-    script = scenes.reloaded(plan, network, np.random.default_rng(0), effort=100)[0].script
-    logs = [Design(network, simulator=name).simulator(0).run(script) for name in SIMULATORS]
+    core = driver(random_network(5))
+    script = scenes.reloaded(core, np.random.default_rng(0), effort=100)[0].script
+    logs = [Design(core, simulator=name).simulator(0).run(script) for name in SIMULATORS]
     assert logs[0].fault is None
     assert len(logs[0].beats) and len(logs[0].reads) and len(logs[0].writes)
     assert all(np.array_equal(log.events, logs[0].events) for log in logs)
@@ -21,7 +20,7 @@ def test_all_three_report_the_same_clocks():
 def test_waiting_for_a_result_that_never_comes_ends(simulator):
     script = Script(patience=100)
     script.send(np.zeros((1, 1), np.uint32), last=False)  # half of a probe
-    log = Design(random_network(40), simulator=simulator).simulator(0).run(script)
+    log = Design(driver(random_network(40)), simulator=simulator).simulator(0).run(script)
     assert "stopped answering" in log.fault
 
 

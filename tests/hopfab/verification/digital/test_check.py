@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hopfab
-from hopfab.backends.rtl import Design
+from hopfab.backends.rtl import Design, driver
 from hopfab.golden.patterns import random_states
 from hopfab.verification.digital.check import check_core
 from tests.reference import random_network
@@ -20,7 +20,7 @@ NETWORK = hopfab.store(random_states(np.random.default_rng(0), 2, 12), "hebb")
 
 @pytest.fixture(scope="module")
 def verilog():
-    return Design(NETWORK).files()["hopfield.v"]
+    return Design(driver(NETWORK)).files()["hopfield.v"]
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_the_file_as_written_passes_under_any_name(check, verilog):
 
 
 def test_a_core_that_learns_is_found_to(check):
-    verdict = check(Design(NETWORK, learn=True, lanes=8).files()["hopfield.v"], probes=8)
+    verdict = check(Design(driver(NETWORK, learn=True, lanes=8)).files()["hopfield.v"], probes=8)
     assert verdict
     assert verdict.checks[0].exercised["patterns learned"]
 
@@ -57,7 +57,7 @@ def test_a_core_that_learns_is_found_to(check):
     ("port", "value", "told"),
     [
         ("m_axis_tdata", "{} ^ (m_axis_tlast ? 0 : 8)", "unit 3 is"),
-        ("m_axis_tdata", "{} | (m_axis_tlast ? 0 : 1 << 20)", "past the last unit"),
+        ("m_axis_tdata", "{} | (m_axis_tlast ? 0 : 1 << 20)", "spare bits of beat 0"),
         ("m_axis_tdata", "{} ^ m_axis_tlast", "count of flips is 1, and in the golden model 0"),
         ("m_axis_tdata", "{} | m_axis_tlast << 31", "status is limit, and in the golden model"),
         ("m_axis_tdata", "m_axis_tready ? {} : 0", "changed or withdrew"),
@@ -75,7 +75,7 @@ def test_a_fault_is_named(check, verilog, port, value, told):
 
 
 def test_right_answers_at_other_times_fail_only_when_cycle_exact(check, verilog):
-    slower = Design(NETWORK, lanes=8).files()["hopfield.v"]
+    slower = Design(driver(NETWORK, lanes=8)).files()["hopfield.v"]
     assert check(verilog, probes=8, cycle_exact=True)
     assert check(slower, probes=8)
     assert re.search(r"the timing: at clock \d+", str(check(slower, probes=8, cycle_exact=True)))
@@ -90,7 +90,7 @@ def test_a_simulation_that_ends_itself_does_not_pass(check, verilog):
 def test_a_wrong_weight_leaves_a_probe_that_replays(check):
     weights = NETWORK.weights.copy()
     weights[5, 2] = -7 if weights[5, 2] >= 0 else 7
-    verdict = check(Design(NETWORK.reweighted(weights, NETWORK.bias)).files()["hopfield.v"])
+    verdict = check(Design(driver(NETWORK.reweighted(weights, NETWORK.bias))).files()["hopfield.v"])
     assert re.search(r"probe \d+ \(.*\): after step \d", str(verdict))
 
     left = verdict.evidence / "rtl"
@@ -115,7 +115,7 @@ def test_a_wrong_weight_leaves_a_probe_that_replays(check):
 
 
 def test_the_shipped_testbench_is_part_of_the_check():
-    design = Design(NETWORK)
+    design = Design(driver(NETWORK))
     design.testbench = design.testbench.replace("SETTLED, 0);", "SETTLED, 1);", 1)
     result = check_core(design, probes=2)
     assert not result.passed

@@ -1,36 +1,46 @@
-"""Scenes for the arithmetic, on networks that are loaded over the bus or learned."""
+"""Scenes for a binary core's arithmetic, on networks that are loaded over the bus or learned."""
 
 import numpy as np
 
-from hopfab.golden.binary import Schedule
-from hopfab.golden.fixed import Integers, largest
+from hopfab.golden.binary import learn
+from hopfab.golden.fixed import largest
 from hopfab.golden.limits import MAX_STEPS
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.patterns import corrupt, random_states
+from hopfab.golden.patterns import States, corrupt, random_states
+from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD
-from hopfab.hdl.binary import driver
-from hopfab.hdl.binary.image import Image
+from hopfab.hdl.binary.driver import BinaryDriver
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.session import Session
+from hopfab.verification.probes import extreme, tie
 
 _MOST_COLUMNS = 32  # of a network that is loaded; the others keep their weights
 _WORD_CLOCKS = 10  # to write, read or learn one word
 
 
+def corners(session: Session, rng: Rng) -> None:
+    """One synchronous step, in which every unit is judged on the probe's own fields."""
+    network = _driver(session).network
+    widest = int(np.argmax(network.reach))
+    ties = [tie(network, unit, rng) for unit in rng.permutation(network.units)[:4]]
+    session.configure(Schedule(update="sync", limit=1))
+    probes = np.array([extreme(network, widest, 1), extreme(network, widest, -1), *ties])
+    session.recall(probes, moves.named("a corner case"))
+
+
 def full_scale(session: Session, rng: Rng, effort: int) -> None:
     """Values that must be saturated, and the largest fields that can be loaded."""
-    plan = session.plan
+    plan = _driver(session).plan
     for _ in range(moves.rounds(effort, 20_000, 16)):
         _saturation(session, rng)
 
     rows = np.arange(plan.units)[: max(2, effort // 5 // plan.units)]
-    weights, bias = session.network.weights.astype(np.int64), session.network.bias.copy()
+    weights, bias = session.driver.weights.astype(np.int64), session.driver.bias.copy()
     signs = random_states(rng, 1, plan.units)[0]
     top = largest(plan.slot)
     weights[rows] = np.where(np.outer((-1) ** rows, signs) > 0, top, -top - 1)
     bias[rows] = (-1) ** (rows // 2) * rng.integers(largest(plan.bias_bits), 2**31, size=len(rows))
-    session.load(_saturated(session, weights, bias), Image.of(plan, weights, bias))
+    session.load(moves.saturated(session, weights, bias), session.driver.image(weights, bias))
     moves.read_some(session, rng, effort)
     for update in "sync", "async":
         session.configure(Schedule(update=update, limit=2))
@@ -39,14 +49,14 @@ def full_scale(session: Session, rng: Rng, effort: int) -> None:
 
 def long_runs(session: Session, rng: Rng, effort: int) -> None:
     """Units that never rest, so that the counts of steps and flips grow large."""
-    plan, network = session.plan, session.network
+    plan, driver = _driver(session).plan, session.driver
     affordable = effort // (_WORD_CLOCKS * plan.units)
     restless = min(plan.units, max(_MOST_COLUMNS, affordable))
-    weights, bias = network.weights.copy(), network.bias.copy()
+    weights, bias = driver.weights.copy(), driver.bias.copy()
     weights[:restless], bias[:restless] = 0, 0
     np.fill_diagonal(weights[:restless], -1)
     weights[:2, :2] = [[0, 1], [-1, 0]]  # a cycle of two when swept, and of four when synchronous
-    session.load(network.reweighted(weights, bias))
+    session.load(driver.reweighted(weights, bias))
 
     probes = random_states(rng, 1, plan.units)
     held = np.arange(plan.units)[None] >= restless
@@ -54,7 +64,7 @@ def long_runs(session: Session, rng: Rng, effort: int) -> None:
 
     # These clocks cost no transfers, so a large check can afford enough for the counts' top bits.
     clocks = effort * max(1, effort // 16_000)
-    longest = max(5, moves.rounds(clocks, (restless + 8) * moves.tick(plan), MAX_STEPS))
+    longest = max(5, moves.rounds(clocks, (restless + 8) * plan.tick, MAX_STEPS))
     for halvings in range(max(1, longest.bit_length() - 6)):
         session.configure(Schedule(update="sync", limit=longest >> halvings))
         session.recall(probes, moves.named("a probe for a long run"), held)
@@ -63,54 +73,52 @@ def long_runs(session: Session, rng: Rng, effort: int) -> None:
 
 def scrambled(session: Session, rng: Rng, effort: int) -> None:
     """Random weights, asymmetric and with any diagonal, loaded while a recall is under way."""
-    plan = session.plan
+    plan = _driver(session).plan
     rounds = moves.rounds(effort, 200 * plan.units * plan.column_words, 64)
     for round_ in range(rounds):
-        weights, bound = session.network.weights.copy(), largest(plan.bits) if round_ % 4 < 3 else 1
+        weights, bound = session.driver.weights.copy(), largest(plan.bits) if round_ % 4 < 3 else 1
         columns = rng.permutation(plan.units)[:_MOST_COLUMNS]
         weights[:, columns] = rng.integers(-bound, bound + 1, size=(plan.units, len(columns)))
-        # Most biases are small, since a large one hides its unit's weights.
-        most, shifts = largest(plan.bias_bits), rng.integers(2 * plan.bias_bits, size=plan.units)
-        bias = rng.integers(-most, most + 1, size=plan.units) >> shifts
+        bias = moves.random_bias(session, rng)
 
         session.configure(Schedule(limit=3))
         moves.recall_random(session, rng, "a probe before a load")
-        session.load(session.network.reweighted(weights, bias))
+        session.load(session.driver.reweighted(weights, bias))
         if round_ % 2:
             session.reset()
         moves.read_some(session, rng, effort // rounds)
-        moves.corners(session, rng)
+        corners(session, rng)
         moves.mixed(session, rng, effort // rounds)
         session.pace(*PACES[round_ % len(PACES)])
 
 
 def learning(session: Session, rng: Rng, effort: int) -> None:
     """Patterns to learn, and if there is time to load the network again, a reset among them."""
-    plan = session.plan
+    plan = _driver(session).plan
     clocks = _WORD_CLOCKS * plan.units * plan.column_words
     for _ in range(min(effort // (8 * clocks), 8)):
         _reset_in_learning(session, rng, int(rng.integers(clocks)))
     # Patterns that are much alike drive weights into saturation.
     alike = np.repeat(random_states(rng, 1, plan.units), moves.rounds(effort, clocks, 24), axis=0)
-    session.learn(corrupt(rng, alike, plan.units // 8))
+    _learn(session, corrupt(rng, alike, plan.units // 8))
     moves.read_some(session, rng, effort)
     moves.mixed(session, rng, effort // 4)
 
 
 def _reset_in_learning(session: Session, rng: Rng, clocks: int) -> None:
     """It leaves a pattern partly learned, and the next must be learned whole."""
-    image, patterns = session.image, random_states(rng, 2, session.plan.units)
+    image, patterns = session.driver.image(), random_states(rng, 2, session.plan.units)
     with session.interrupted(clocks) as script:
-        script.send(driver.packets(patterns[:1], None), learn=True, answered=False)
-    session.read(image.addresses, None)
-    session.write(image.addresses, image.words)
-    session.learn(patterns[1:])
-    session.read_back(np.arange(len(image.words)))
+        script.send(session.driver.packets(patterns[:1]), learn=True, answered=False)
+    session.read(session.addresses, None)
+    session.write(session.addresses, image)
+    _learn(session, patterns[1:])
+    session.read_back(np.arange(len(image)))
 
 
 def _saturation(session: Session, rng: Rng) -> None:
     """Biases at their bounds or out of them by one bit alone, and a column of any weights."""
-    plan = session.plan
+    plan = _driver(session).plan
     most, top = largest(plan.bias_bits), largest(plan.slot)
     within = rng.integers(-most, most + 1, size=WORD).astype(np.int32)
     edges = np.outer([-1, 1], [most - 1, most, most + 1]).ravel()
@@ -118,17 +126,25 @@ def _saturation(session: Session, rng: Rng) -> None:
     spare_bits = WORD * plan.column_words - plan.slot * plan.units  # at the end of a column
     for some in np.array_split(values, -(-len(values) // plan.units)):
         units, column = rng.permutation(plan.units)[: len(some)], int(rng.integers(plan.units))
-        weights, bias = session.network.weights.astype(np.int64), session.network.bias.copy()
+        weights, bias = session.driver.weights.astype(np.int64), session.driver.bias.copy()
         weights[:, column] = rng.integers(-top - 1, top + 1, size=plan.units)
         bias[units] = some
-        written = Image.of(plan, weights, bias)
-        written.weights[column, -1] |= int(rng.integers(2**spare_bits)) << WORD - spare_bits
-        session.load(_saturated(session, weights, bias), written)
+        written = session.driver.image(weights, bias)
         words = plan.units + column * plan.column_words + np.arange(plan.column_words)
+        written[words[-1]] |= int(rng.integers(2**spare_bits)) << WORD - spare_bits
+        session.load(moves.saturated(session, weights, bias), written)
         session.read_back(np.append(units, words))
 
 
-def _saturated(session: Session, weights: Integers, bias: Integers) -> BinaryNetwork:
-    """What the core holds once these have been written."""
-    bound, most = largest(session.plan.bits), largest(session.plan.bias_bits)
-    return session.network.reweighted(weights.clip(-bound, bound), bias.clip(-most, most))
+def _learn(session: Session, patterns: States) -> None:
+    driver = _driver(session)
+    session.script.send(driver.packets(patterns), learn=True, answered=False)
+    learned = learn(driver.network, patterns)
+    session.driver = driver.reweighted(learned.weights, learned.bias)
+    session.clocks += len(patterns) * _WORD_CLOCKS * driver.plan.units * driver.plan.column_words
+    session.exercised["patterns learned"] += len(patterns)
+
+
+def _driver(session: Session) -> BinaryDriver:
+    assert isinstance(session.driver, BinaryDriver)
+    return session.driver
