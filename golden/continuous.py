@@ -86,8 +86,10 @@ class ContinuousModel:
 
     def rates(self, potentials: Reals) -> Reals:
         """du/dt."""
-        fields = self.outputs(potentials) @ self.weights.T + self.bias
-        return (fields - potentials / self.resistance) / self.capacitance
+        rates = self.outputs(potentials) @ self.weights.T
+        rates += self.bias
+        rates -= _divided(potentials, self.resistance)
+        return _divided(rates, self.capacitance)
 
     def energy(self, potentials: Reals) -> Reals:
         """E = -½ vᵀTv - Iᵀv + Σ ∫g⁻¹/(λR), which never rises if T is symmetric."""
@@ -142,7 +144,7 @@ class ContinuousModel:
             if not rates.any():
                 return potentials
             try:
-                step = np.linalg.solve(self.jacobian(potentials), rates)
+                step = np.linalg.solve(self.jacobian(potentials), rates).astype(float)
             except np.linalg.LinAlgError:
                 break
             # Each step squares the error, so what is left is far below this.
@@ -179,6 +181,11 @@ class ContinuousModel:
                 atol=accuracy / self.gain,
                 mxstep=_MOST_STEPS,
             )[1:]
+
+
+def _divided(values: Reals, divisor: float | Reals) -> Reals:
+    """Spares a pass over a batch when the divisor is 1, as it mostly is."""
+    return values if isinstance(divisor, float) and divisor == 1 else values / divisor
 
 
 def is_symmetric(matrix: Reals) -> bool:

@@ -12,11 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hopfab.analog.scale import Scale as Scale
+    from hopfab.analysing import analyze as analyze
     from hopfab.building import build as build
     from hopfab.building import spice as spice
     from hopfab.building import verilog as verilog
     from hopfab.fitting import fit as fit
     from hopfab.golden.errors import InputError as InputError
+    from hopfab.golden.graded.systems import CohenGrossberg as CohenGrossberg
+    from hopfab.golden.graded.systems import MichelLiPorod as MichelLiPorod
     from hopfab.golden.network import BinaryNetwork as BinaryNetwork
     from hopfab.golden.network import GradedNetwork as GradedNetwork
     from hopfab.golden.network import load as load
@@ -30,10 +33,13 @@ if TYPE_CHECKING:
 _HOMES = {
     "BinaryCore": "hdl.binary.core",
     "BinaryNetwork": "golden.network",
+    "CohenGrossberg": "golden.graded.systems",
     "GradedNetwork": "golden.network",
     "InputError": "golden.errors",
+    "MichelLiPorod": "golden.graded.systems",
     "Scale": "analog.scale",
     "ToolError": "toolchain",
+    "analyze": "analysing",
     "build": "building",
     "fit": "fitting",
     "import_weights": "networks",

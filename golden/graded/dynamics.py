@@ -23,7 +23,7 @@ ACCURACY = 1e-4
 REST = 1e-3
 """How near a probe must come to its equilibrium, likewise."""
 
-_BATCH_VALUES = 2**15  # so that a batch stays in the cache
+_BATCH_VALUES = 2**14  # so that a batch stays in the cache
 _SAMPLES = 256  # of the second half of a run that may oscillate
 _LEAST_SWING = 1e-3
 
@@ -86,13 +86,16 @@ class _Rests:
         self._model = model
         self._known: dict[bytes, list[Reals]] = defaultdict(list)
 
-    def near(self, potentials: Reals, held: NDArray[np.bool_]) -> Reals | None:
+    def near(
+        self, potentials: Reals, held: NDArray[np.bool_], reach: float
+    ) -> tuple[Reals, float] | None:
+        """One that is known within ``reach``, or else the one found from here; and its distance."""
         if held.all():
-            return potentials
-        alike = self._known[np.where(held, potentials, 2.0**40 * (potentials > 0)).tobytes()]
+            return potentials, 0
+        alike = self._known[np.where(held, potentials, potentials > 0).tobytes() + held.tobytes()]
         for rest in alike:
-            if self._model.distance(potentials - rest, rest) <= REST:
-                return rest
+            if (distance := float(self._model.distance(potentials - rest, rest))) <= reach:
+                return rest, distance
         model = self._model.holding(held, potentials) if held.any() else self._model
         found = model.equilibrium_near(potentials[~held])
         if found is None or not model.is_stable(found):
@@ -100,7 +103,7 @@ class _Rests:
         rest = potentials.copy()
         rest[~held] = found
         alike.append(rest)
-        return rest
+        return rest, float(self._model.distance(potentials - rest, rest))
 
 
 class _Run:
@@ -146,11 +149,12 @@ class _Run:
     def _settle(self, rows: Rows) -> None:
         """Stops those of ``rows`` that have come to rest."""
         for row in rows.tolist():
-            potentials = self._batch.potentials[row]
-            rest = self._rests.near(potentials, self._held[row])
-            if rest is None:
-                self._slow[row] = self._batch.speeds[row] / 4
-            elif (distance := self._model.distance(potentials - rest, rest)) > REST:
-                self._slow[row] = self._batch.speeds[row] * max(0.8 * REST / distance, 0.01)
-            else:
-                potentials[:], self._moving[row] = rest, False
+            potentials, speed = self._batch.potentials[row], self._batch.speeds[row]
+            # Whatever the probe is heading for lies within ten time constants' travel, as a rule.
+            match self._rests.near(potentials, self._held[row], max(10 * speed, REST)):
+                case rest, distance if distance <= REST:
+                    potentials[:], self._moving[row] = rest, False
+                case _, distance:
+                    self._slow[row] = speed * max(0.8 * REST / distance, 0.01)
+                case None:
+                    self._slow[row] = speed / 4

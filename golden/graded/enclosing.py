@@ -143,7 +143,7 @@ def _linearised(model: ContinuousModel, slopes: Reals) -> tuple[Reals, Reals]:
         inverse = np.linalg.inv(matrices)
     except np.linalg.LinAlgError:
         inverse = np.linalg.pinv(matrices)
-    return inverse, np.abs(identity - inverse @ matrices)
+    return inverse.astype(float), np.abs(identity - inverse @ matrices)
 
 
 def _slope_range(model: ContinuousModel, boxes: Reals) -> tuple[Reals, Reals]:

@@ -41,7 +41,8 @@ class Batch:
     ) -> None:
         self._model, self._held, self._accuracy = model, held, accuracy
         self._norm = _spectral_norm(model)
-        self._ladder = _STABLE_SPANS[_STAGES <= 2 * starts.shape[1] + 4]
+        most_stages = 2 * starts.shape[1] + 4  # about the cost of an inversion
+        self._ladder = _STABLE_SPANS[: _STAGES.searchsorted(most_stages, "right")]
         self.potentials = starts.copy()
         self.times = np.zeros(len(starts))
         self._rates = self._rates_of(np.arange(len(starts)))(starts)
@@ -69,7 +70,8 @@ class Batch:
         excess = self._model.distance(error, start) / allowed
         self._steps[rows] = steps * (0.85 / np.cbrt(excess + _ROUNDING)).clip(0.2, 5)
         if not (good := excess <= 1).all():
-            rows, steps, end, rates, moved = (x[good] for x in (rows, steps, end, rates, moved))
+            rows = rows[good]
+            steps, end, rates, moved = (x[good] for x in (steps, end, rates, moved))
         self.potentials[rows], self._rates[rows], self.speeds[rows] = end, rates, moved / steps
         times = self.times[rows]
         self.times[rows] = np.where(steps < until - times, times + steps, until)
