@@ -32,7 +32,9 @@ def delayed(
 
 def registered(m: Module, value: Value, *, name: str) -> Signal:
     """``value`` as it was a clock ago, in a register that needs no reset."""
-    return delayed(m, value, 1, name=name, reset_less=True)[-1]
+    register = Signal.like(value, name=name, reset_less=True)
+    m.d.sync += register.eq(value)
+    return register
 
 
 def pieces(value: Value, width: int) -> list[Value]:

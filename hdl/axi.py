@@ -143,11 +143,12 @@ class LiteBridge(wiring.Component):
                 m.next = "Decode"
 
             with m.State("Decode"):
+                m.d.sync += bus.rdata.eq(0)
                 with m.If(self.allowed & whole):
                     m.d.sync += [access.valid.eq(1), response.eq(Response.OKAY)]
                     m.next = "Access"
                 with m.Else():
-                    m.d.sync += [bus.rdata.eq(0), response.eq(Response.SLVERR)]
+                    m.d.sync += response.eq(Response.SLVERR)
                     m.next = "Answer"
 
             with m.State("Access"):

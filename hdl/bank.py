@@ -2,16 +2,18 @@
 
 from typing import Any
 
-from amaranth import Module, Mux, Signal
+from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 from numpy.typing import NDArray
 
-from hopfab.hdl.arithmetic import delayed, registered
+from hopfab.hdl.arithmetic import delayed, pieces, registered
 from hopfab.hdl.axi import access_signature
 from hopfab.hdl.contents import memory_words
 
 FETCH_LATENCY = 3
+
+_MOST_PICKED = 16  # words from which one is picked in a clock
 
 
 class Bank(wiring.Component):
@@ -32,7 +34,7 @@ class Bank(wiring.Component):
     contents : Out(numbers in a row * bits)
         That row, ``FETCH_LATENCY`` clocks later, unless an access was under way.
     access : In(access)
-        One word of one row, in its lowest bits, in five clocks.
+        One word of one row, in its lowest bits, in five clocks, or six if the row is long.
     written : Out(1)
         The contents change in this clock.
     """
@@ -71,7 +73,10 @@ class Bank(wiring.Component):
 
         # The clocks of an access: take the row, read or write it, wait, pick the word, answer.
         begins = Signal()
-        _, touches, waits, picks, answers = delayed(m, begins, FETCH_LATENCY + 1, name="access")
+        long = len(write.en) > _MOST_PICKED
+        _, touches, *waits, picks, answers = delayed(
+            m, begins, FETCH_LATENCY + 1 + long, name="access"
+        )
         row = Signal.like(read.addr, reset_less=True)
         incoming = Signal(self._word_bits, reset_less=True)
         m.d.sync += [
@@ -79,7 +84,7 @@ class Bank(wiring.Component):
             incoming.eq(access.wdata),
         ]
         m.d.comb += [
-            begins.eq(access.valid & ~touches & ~waits & ~picks & ~answers),
+            begins.eq(access.valid & ~Cat(touches, *waits, picks, answers).any()),
             access.ready.eq(answers),
             self.written.eq(touches & access.write),
             read.addr.eq(row),
@@ -89,8 +94,13 @@ class Bank(wiring.Component):
             write.en.eq(self.written << access.address.word),
             self.contents.eq(registered(m, read.data, name="fetched")),
         ]
-        with m.If(picks & ~access.write):
-            m.d.sync += access.rdata.eq(
-                self.contents.word_select(access.address.word, self._word_bits)
+        words, word = self.contents, access.address.word
+        if long:
+            near = (
+                part.word_select(word[:3], self._word_bits)
+                for part in pieces(words, 8 * self._word_bits)
             )
+            words, word = registered(m, Cat(near), name="near"), word[3:]
+        with m.If(picks & ~access.write):
+            m.d.sync += access.rdata.eq(words.word_select(word, self._word_bits))
         return m

@@ -52,7 +52,7 @@ def test_probes_of_two_beats_end_as_in_the_golden_model(update, partial):
     if partial:
         probes[0, ::2] = UNKNOWN
     cues = np.where(probes == UNKNOWN, None, probes)
-    got = Board(Link(plugged_in(net)), net).recall(probes, update)
+    got = Board(Link(plugged_in(net)), net).recall(cues, update)
     assert outcome(got) == outcome(hopfab.recall(net, cues, update=update))
 
 

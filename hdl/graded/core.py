@@ -10,7 +10,7 @@ from hopfab.golden.fixed import Integers, largest
 from hopfab.golden.graded.fixed_point import FixedPoint
 from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
 from hopfab.golden.network import GradedNetwork
-from hopfab.hdl.arithmetic import delayed, saturate
+from hopfab.hdl.arithmetic import delayed, registered, saturate
 from hopfab.hdl.axi import WORD, core_signature
 from hopfab.hdl.bank import FETCH_LATENCY, Bank
 from hopfab.hdl.graded.lanes import Lanes
@@ -88,7 +88,7 @@ class GradedCore(wiring.Component):
         incoming = frame.beat[-plan.output_bits :]
         output = self._keep_outputs(m, frame, incoming, sequencer, updater, free)
         issued = delayed(m, sequencer.issue, FETCH_LATENCY - 1, name="issued")[-1]
-        m.d.sync += lanes.output.eq(Mux(issued, delayed(m, output, 1, name="output")[-1], 0))
+        m.d.sync += lanes.output.eq(Mux(issued, registered(m, output, name="output"), 0))
         m.d.comb += [
             weights.row.eq(sequencer.row),
             lanes.weights.eq(weights.contents),
@@ -160,9 +160,7 @@ class GradedCore(wiring.Component):
             ]
             outputs.append(read.data)
         output = Signal(signed(self.plan.output_bits))
-        m.d.comb += output.eq(
-            Mux(delayed(m, sequencer.bank, 1, name="bank")[-1], *reversed(outputs))
-        )
+        m.d.comb += output.eq(Mux(registered(m, sequencer.bank, name="bank"), *reversed(outputs)))
         return output
 
     def _serve_bus(self, m: Module, access: Any, weights: Bank, biases: Bank) -> None:

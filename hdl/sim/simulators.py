@@ -90,10 +90,11 @@ class _OnVerilog(Simulator):
     def __init__(self, sources: dict[str, bytes], *, top: str, address_width: int) -> None:
         templates = resources.files(__package__) / "templates"
         bench = convert(Bench(top, address_width=address_width), "hopfab_bench")
-        self._sources = sources | {
+        # Ours come first, so that an error in a user's file is told of that file.
+        self._sources = {
             "hopfab_bench.v": bench.encode(),
             "hopfab_harness.v": (templates / "harness.v").read_bytes(),
-        }
+        } | sources
 
     def _command(self, *, waves: bool) -> list[str | Path]:
         raise NotImplementedError

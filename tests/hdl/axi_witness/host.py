@@ -31,7 +31,7 @@ class Header:
         for name, parameters, body in re.findall(r"#define HOPFIELD_(\w+)(\(.*?\))? +(\S.*)", text):
             body = re.sub(r"\b(0x[0-9A-F]+|\d+)u\b", r"\1", body)
             source = f"lambda {parameters[1:-1]}: {body}" if parameters else body
-            setattr(self, name, eval(source.replace("from", "source")))
+            setattr(self, name, eval(source))
         statuses = re.findall(r"HOPFIELD_(\w+)", re.search(r"enum \{.*\}", text)[0])
         vars(self).update({name: code for code, name in enumerate(statuses)})
 
@@ -97,13 +97,13 @@ class Host:
         bits = np.unpackbits(np.array(beats, "<u4").view(np.uint8), bitorder="little").tolist()
         assert not any(bits[self.h.UNITS :]), "the spare bits of a result"
         state = [2 * bit - 1 for bit in bits[: self.h.UNITS]]
-        return state, self.h.STATUS(trailer), self.h.FLIPS(trailer)
+        return state, self.h.STATUS(trailer), self.h.COUNT(trailer)
 
     async def read_back(self):
         """The weights and the bias, read back from a core with 4-bit slots."""
         h, units = self.h, range(self.h.UNITS)
         bias = [await self.read(h.BIAS(unit)) for unit in units]
-        words = [[await self.read(h.WEIGHTS(j, k)) for k in range(h.COLUMN_WORDS)] for j in units]
+        words = [[await self.read(h.WEIGHTS(j, k)) for k in range(h.ROW_WORDS)] for j in units]
         slots = np.array(words)[..., None] >> 4 * np.arange(8) & 15
         columns = (slots ^ 8).reshape(h.UNITS, -1)[:, : h.UNITS] - 8
         return columns.T.tolist(), np.array(bias, np.uint32).view(np.int32).tolist()

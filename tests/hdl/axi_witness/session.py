@@ -97,12 +97,12 @@ async def registers(dut):
     await host.recall(1)
     assert await host.read(h.RECALLS) == 0
 
-    corner = h.WEIGHTS(h.UNITS - 1, h.COLUMN_WORDS - 1)
+    corner = h.WEIGHTS(h.UNITS - 1, h.ROW_WORDS - 1)
     for address in h.LIMIT, h.BIAS(0), corner:
         before = await host.read(address)
         await host.write(address, ~before, AxiResp.SLVERR, size=3)
         assert await host.read(address) == before
-    for address in h.ID, h.SHAPE, h.STEPS:
+    for address in h.ID, h.SHAPE, h.LAYOUT, h.STEPS:
         await host.write(address, 0, AxiResp.SLVERR)
     for address in h.UNSETTLED + 4, h.BIAS(h.UNITS), corner + 4, h.WEIGHTS(h.UNITS, 0), h.SPAN - 4:
         await host.write(address, 0, AxiResp.SLVERR)

@@ -18,7 +18,7 @@ class Stored:
         def entry(ram, bits, column, unit):
             row = column * plan.passes + unit // plan.lanes
             layout = data.ArrayLayout(signed(bits), plan.lanes)
-            return harness.tap(f"store.{ram}_ram[{row}]", layout)[unit % plan.lanes]
+            return harness.tap(f"store.{ram}.ram_ram[{row}]", layout)[unit % plan.lanes]
 
         self.weights = [[entry("weights", plan.bits, j, i) for j in units] for i in units]
         self.bias = [entry("biases", plan.bias_bits, 0, i) for i in units]
@@ -56,7 +56,7 @@ def watch_commands(harness, traffic) -> Progress:
     """For a core whose state is one beat."""
     m, plan, tap = harness.m, harness.plan, harness.tap
     tick, landing = tap("engine.tick"), tap("sweeper.landing", command_layout(plan))
-    working = tap("framer.recalling") & tap("framer.busy")
+    working = tap("shell.framer.frame__recalling") & tap("shell.framer.busy")
 
     chunks = -(-plan.units // plan.stride)
     state, loads, cleared = Signal(plan.units), Signal(range(chunks + 1)), Signal()
@@ -83,7 +83,11 @@ def watch_commands(harness, traffic) -> Progress:
     harness.claim("commands come in order", when=working, then=Cat(in_order).all())
 
     alone = tap("engine.ready") & ~tap("store.fetch__taken") & ~tap("store.fetch__written")
-    begun = Mux(traffic.starts, ~tap("framer.recalling"), harness.past(working | traffic.starts))
+    begun = Mux(
+        traffic.starts,
+        ~tap("shell.framer.frame__recalling"),
+        harness.past(working | traffic.starts),
+    )
     harness.claim("a recall has the store", when=working | traffic.starts, then=alone & begun)
     harness.claim("the result is that state", when=traffic.ends, then=traffic.result == state)
     return Progress(working, working & tick & cleared, loads * plan.stride, state)

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from hopfab.hdl.binary.core import BinaryCore
+from hopfab import driver
 from hopfab.hdl.export.files import core_verilog
 from tests.hdl.formal.checker import FREE, Model
 from tests.hdl.formal.harness import Harness
@@ -31,14 +31,14 @@ FRAMING = [
 ANY_SIGNS = {"engine.signs": FREE}
 
 FAULTS = [
-    ("tables", "results are framed", "framer.index", 1, 1),
-    ("tables", "one probe at a time", "framer.fsm_state", 3, 0),
+    ("tables", "results are framed", "shell.framer.frame__index", 1, 1),
+    ("tables", "one probe at a time", "shell.framer.fsm_state", 3, 0),
     ("tables", "results wait", "state", UNITS, FREE),
-    ("tables", "write responses wait", "bridge.response", 2, FREE),
-    ("tables", "read responses wait", "bridge.response", 2, FREE),
-    ("tables", "held units stay", "held", UNITS, 0),
+    ("tables", "write responses wait", "shell.bridge.response", 2, FREE),
+    ("tables", "read responses wait", "shell.bridge.response", 2, FREE),
+    ("tables", "held units stay", "shell.held", UNITS, 0),
     ("tables", "settled means a fixed point", "sweeper.restless", 1, 0),
-    ("tables", "field 0 is the sum", "engine.taken_1", 40, 0),
+    ("tables", "field 0 is the sum", "engine.taken", 40, 0),
     ("tables", "tables hold the sums for 0", "engine.builder.lanes.carry_0", 1, 0),
     ("lanes", "field 1 is the sum", "engine.lanes.carry_1", 1, 0),
 ]
@@ -50,7 +50,7 @@ def build(tmp_path_factory):
     @cache
     def build(name):
         units, bits, options = CORES[name]
-        core = BinaryCore(random_network(units, bits), **options)
+        core = driver(random_network(units, bits), **options)
         harness = Harness(core.plan)
         traffic = watch_streams(harness)
         watch_bus(harness)
