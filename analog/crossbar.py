@@ -7,19 +7,27 @@ carry the model's potentials divided by that load, and the amplifiers make it up
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab.analog.scale import Scale
 from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.continuous import ACCURACY, ContinuousModel
 from hopfab.golden.fixed import Reals
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.patterns import States
+from hopfab.golden.graded.dynamics import REST, check_magnitudes
+from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.outcome import Status
 
 _LEAST_LEAK = 0.1  # of the heaviest row's conductance
+_BINARY_TAUS, _GRADED_TAUS = 64, 256
+_STEP_ERROR = 1e-4
+_LAPPING_STEP_ERROR = 3e-6  # graded units that may oscillate gather error in phase, lap by lap
+# Of graded outputs: the smallest that counts as a signal, and the largest that a capacitor must
+# present without passing the rails.
+_GRADED_RANGE = np.array([0.1, 0.95])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,7 +43,11 @@ class Crossbar:
         farads: Each capacitor.
         gain: Each amplifier's slope at zero, in volts per volt.
         potential_volts: A capacitor's voltage when the model's potential is 1.
-        probe_volts: The voltage, of either sign, from which each capacitor starts.
+        signal_volts: The size of a small signal on a capacitor, below which errors are absolute.
+        probe_volts: The voltage, of either sign, from which each capacitor starts. None for graded
+            units, whose probes are outputs.
+        limit_taus: The longest run, in time constants.
+        step_error: The error allowed in one time step, as a share of a capacitor's voltage.
     """
 
     model: ContinuousModel
@@ -46,15 +58,23 @@ class Crossbar:
     farads: float
     gain: float
     potential_volts: float
-    probe_volts: Reals
+    signal_volts: float
+    probe_volts: Reals | None
+    limit_taus: int
+    step_error: float
 
     @classmethod
-    def of(cls, network: BinaryNetwork, scale: Scale = Scale()) -> Self:
+    def of(cls, network: Network, scale: Scale = Scale()) -> Self:
         """The circuit that holds the patterns of ``network``."""
-        model = continuous_model(network)
+        if binary := isinstance(network, BinaryNetwork):
+            model = continuous_model(network)
+            levels = probe_levels(model)
+        else:
+            check_magnitudes(network)
+            model = network.model
+            levels = model.potentials(_GRADED_RANGE)
         weights, bias = np.abs(model.weights), np.abs(model.bias)
         rows = weights.sum(axis=1) + bias
-        levels = probe_levels(model)
         load = (1 + _LEAST_LEAK) * max(rows.max(), levels.max())
         leaks = load - rows
         siemens = 1 / (scale.r_min * max(weights.max(), bias.max(), leaks.max()))
@@ -67,15 +87,25 @@ class Crossbar:
             farads=scale.tau * siemens * load,
             gain=model.gain * load,
             potential_volts=scale.supply / load,
-            probe_volts=levels * scale.supply / load,
+            signal_volts=levels.min() * scale.supply / load,
+            probe_volts=levels * scale.supply / load if binary else None,
+            limit_taus=_BINARY_TAUS if binary else _GRADED_TAUS,
+            step_error=_STEP_ERROR if binary or model.symmetric else _LAPPING_STEP_ERROR,
         )
 
     @property
     def units(self) -> int:
-        return len(self.probe_volts)
+        return len(self.leak_siemens)
 
-    def precharge(self, probes: States) -> Reals:
+    @property
+    def graded(self) -> bool:
+        """Whether its states are the outputs themselves, and not the rails that they are near."""
+        return self.probe_volts is None
+
+    def precharge(self, probes: NDArray[Any]) -> Reals:
         """The capacitors' voltages that present one probe, or rows of them."""
+        if self.probe_volts is None:
+            return self.model.potentials(probes) * self.potential_volts
         return probes * self.probe_volts
 
     def golden(self, start_volts: Reals, seconds: Reals, accuracy: float = ACCURACY) -> Waveforms:
@@ -89,8 +119,39 @@ class Crossbar:
             output_volts=self.model.outputs(potentials) * self.scale.supply,
         )
 
-    def has_settled(self, waveforms: Waveforms) -> bool:
+    def swing(self, run: Waveforms) -> Reals:
+        """For each capacitor, the span between ± the most that it reaches, or a small signal."""
+        return 2 * np.abs(run.capacitor_volts).max(axis=0, initial=self.signal_volts)
+
+    def state(self, run: Waveforms) -> NDArray[Any]:
+        """Where a run ended: in ±1, or the outputs v of graded units."""
+        return run.output_volts[-1] / self.scale.supply if self.graded else run.rails()
+
+    def status(self, run: Waveforms) -> Status:
+        """How a run ended. Symmetric weights have an energy, which rules out an oscillation."""
+        if self.has_settled(run):
+            return Status.SETTLED
+        cycles = not self.model.symmetric and run.oscillates(self.scale.supply)
+        return Status.CYCLE if cycles else Status.LIMIT
+
+    def has_settled(self, run: Waveforms) -> bool:
         """Whether a run came to rest, and not on a balance that any noise would tip."""
-        return waveforms.at_rest() and self.model.is_stable(
-            waveforms.capacitor_volts[-1] / self.potential_volts
-        )
+        still = self._has_arrived(run) if self.graded else run.at_rest()
+        return still and self.model.is_stable(run.capacitor_volts[-1] / self.potential_volts)
+
+    def _has_arrived(self, run: Waveforms) -> bool:
+        """Slowness is not rest, since a slow mode creeps a long way.
+
+        The way still to go is the speed of the last time constant over the Jacobian. That takes
+        no equilibrium from the model, so a circuit whose parts are a little off may rest too.
+        """
+        first = run.step_before(self.scale.tau)
+        late = run.capacitor_volts[first:] / self.potential_volts
+        if self.model.distance(np.ptp(late, axis=0), late[-1]) > REST:
+            return False
+        rates = (late[-1] - late[0]) * self.scale.tau / (run.seconds[-1] - run.seconds[first])
+        try:
+            way = np.linalg.solve(self.model.jacobian(late[-1]), rates)
+        except np.linalg.LinAlgError:
+            return False
+        return bool(self.model.distance(way, late[-1]) <= REST)

@@ -7,27 +7,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.deck import INSTANCE, LIMIT_TAUS, STEP_ERROR, bench, transient
+from hopfab.analog.deck import INSTANCE, bench, transient
 from hopfab.analog.ngspice import Pool, SimulationError, Worker, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, number, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
-from hopfab.golden.patterns import States
 from hopfab.toolchain import program
 
-_FIRST_TAUS = 16  # enough for most probes; the others run again, to the limit
+_FIRST_TAUS = 16  # enough for most probes; the others run again, and longer each time
+_LONGER = 4
 
 
 @contextmanager
 def simulate(
-    crossbar: Crossbar, subcircuit: Subcircuit, probes: States, step_error: float = STEP_ERROR
+    crossbar: Crossbar, subcircuit: Subcircuit, probes: NDArray[Any]
 ) -> Iterator[Iterator[Waveforms | SimulationError]]:
     """Gives each probe's waveforms in turn, or the reason why it has none."""
-    netlist = f"* hopfab\n{bench(crossbar, subcircuit.name, step_error)}{subcircuit.text}\n.end"
+    netlist = f"* hopfab\n{bench(crossbar, subcircuit.name)}{subcircuit.text}\n.end"
     with Pool(netlist, subcircuit.path and subcircuit.path.parent) as pool:
         yield pool.map(partial(_settle, crossbar), probes)
 
@@ -56,12 +58,16 @@ def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> Reals:
     return np.array(outputs, np.float64)
 
 
-def _settle(crossbar: Crossbar, worker: Worker, probe: States) -> Waveforms:
-    waveforms = _run(crossbar, worker, probe, _FIRST_TAUS)
-    return waveforms if waveforms.at_rest() else _run(crossbar, worker, probe, LIMIT_TAUS)
+def _settle(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Waveforms:
+    taus = _FIRST_TAUS
+    while taus < crossbar.limit_taus:
+        if crossbar.has_settled(run := _run(crossbar, worker, probe, taus)):
+            return run
+        taus *= _LONGER
+    return _run(crossbar, worker, probe, crossbar.limit_taus)
 
 
-def _run(crossbar: Crossbar, worker: Worker, probe: States, taus: int) -> Waveforms:
+def _run(crossbar: Crossbar, worker: Worker, probe: NDArray[Any], taus: int) -> Waveforms:
     units = crossbar.units
     precharge = [
         f"alter c.x{INSTANCE}.c{unit} ic = {number(volts)}"
@@ -82,4 +88,4 @@ def _run(crossbar: Crossbar, worker: Worker, probe: States, taus: int) -> Wavefo
 
 def _patience(crossbar: Crossbar) -> float:
     """Seconds after which a run counts as hung. LU decomposition grows as the cube of the size."""
-    return 60 * (1 + (crossbar.units / 64) ** 3)
+    return max(60, crossbar.limit_taus) * (1 + (crossbar.units / 64) ** 3)

@@ -11,6 +11,7 @@ from PySpice.Spice.Netlist import SubCircuit
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.scale import Scale
+from hopfab.golden.continuous import ATAN, TANH
 from hopfab.golden.errors import InputError
 
 _HEADER = """\
@@ -19,8 +20,8 @@ _HEADER = """\
 *
 * Pins, in order (ground is node 0):
 *   cap0 .. cap{last}   each unit's capacitor. To present a probe, charge it and let go:
-*       positive for +1, negative for -1, from {least:.4g} V on cap0 to {most:.4g} V on cap{last}.
-*   out0 .. out{last}   each unit's output, which ends near +{supply:g} V or -{supply:g} V.
+*       {probes}.
+*   out0 .. out{last}   each unit's output, which {outputs}.
 *   vdd vss   the rails, +{supply:g} V and -{supply:g} V, which feed the bias resistors.
 *
 * Parts of unit i:
@@ -32,6 +33,8 @@ _HEADER = """\
 _SCALE = re.compile(
     r"^\* Scale: --supply (?P<supply>\S+) --r-min (?P<r_min>\S+) --tau (?P<tau>\S+)", re.MULTILINE
 )
+# Each curve g as a SPICE function f and a stretch k, for which g(z) = f(k z) / k; and f's inverse.
+_CURVES = {TANH: ("tanh", 1.0, "atanh"), ATAN: ("atan", np.pi / 2, "tan")}
 _RESERVED = ("gnd", "temper")  # ngspice rewrites these words wherever they stand
 
 
@@ -51,12 +54,11 @@ class Subcircuit:
         header = _HEADER.format(
             units=crossbar.units,
             last=crossbar.units - 1,
-            least=crossbar.probe_volts[0],
-            most=crossbar.probe_volts[-1],
             supply=crossbar.scale.supply,
             r_min=crossbar.scale.r_min,
             tau=crossbar.scale.tau,
             gain=crossbar.gain,
+            **_coding(crossbar),
         )
         netlist = SubCircuit(name, *pins(crossbar.units))
         for unit in range(crossbar.units):
@@ -109,13 +111,41 @@ def fold(text: str) -> str:
     return "".join(f"{card}\n" for card in cards)
 
 
+def precharge_formula(crossbar: Crossbar) -> str:
+    """The voltage on a capacitor that gives the output ``x``, as a share of the supply."""
+    _, stretch, inverse = _CURVES[crossbar.model.transfer]
+    volts = crossbar.scale.supply / crossbar.gain / stretch
+    return f"{number(volts)}*{inverse}({number(stretch)}*x)"
+
+
+def _amplifier(crossbar: Crossbar, capacitor: str) -> str:
+    function, stretch, _ = _CURVES[crossbar.model.transfer]
+    volts = crossbar.scale.supply / stretch
+    return f"{number(volts)}*{function}({number(crossbar.gain / volts)}*v({capacitor}))"
+
+
+def _coding(crossbar: Crossbar) -> dict[str, str]:
+    """The header's words on how voltages stand for probes and outputs."""
+    supply, volts = crossbar.scale.supply, crossbar.probe_volts
+    if volts is None:
+        return {
+            "probes": f"for an output x in (-1, 1), to {precharge_formula(crossbar)} V",
+            "outputs": f"is its value in (-1, 1) times {supply:g} V",
+        }
+    return {
+        "probes": "positive for +1, negative for -1, "
+        f"from {volts[0]:.4g} V on cap0 to {volts[-1]:.4g} V on cap{len(volts) - 1}",
+        "outputs": f"ends near +{supply:g} V or -{supply:g} V",
+    }
+
+
 def _add_unit(netlist: SubCircuit, crossbar: Crossbar, unit: int) -> None:
-    capacitor, supply = f"cap{unit}", crossbar.scale.supply
+    capacitor = f"cap{unit}"
 
     def resistor(name: str, source: str, siemens: float) -> None:
         netlist.R(name, source, capacitor, number(1 / abs(siemens)))
 
-    curve = f"{number(supply)}*tanh({number(crossbar.gain / supply)}*v({capacitor}))"
+    curve = _amplifier(crossbar, capacitor)
     netlist.C(unit, capacitor, 0, number(crossbar.farads))
     netlist.B(f"out{unit}", f"out{unit}", 0, voltage_expression=curve)
     netlist.B(f"inv{unit}", f"inv{unit}", 0, voltage_expression=f"-{curve}")

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopfab.golden.fixed import Reals
+from hopfab.golden.graded.dynamics import oscillates
 from hopfab.golden.patterns import States
 
 QUIET_SHARE = 0.25
 """The last part of a run, in which nothing may move if the circuit is to count as at rest."""
 QUIET_DRIFT = 1e-3
 """The share of its swing by which a voltage at rest may still move."""
+
+_SAMPLES = 512  # of the second half of a run that may oscillate
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,20 +24,25 @@ class Waveforms:
     capacitor_volts: Reals
     output_volts: Reals
 
-    @property
-    def capacitor_swing(self) -> Reals:
-        """For each capacitor, the span between plus and minus the most that it reaches."""
-        return _swing(self.capacitor_volts)
-
     def at_rest(self) -> bool:
         """Whether every voltage stood still for the last part of the run."""
-        first = np.searchsorted(self.seconds, (1 - QUIET_SHARE) * self.seconds[-1], "right") - 1
+        first = self.step_before(QUIET_SHARE * self.seconds[-1])
         return all(
             (np.ptp(volts[first:], axis=0) <= QUIET_DRIFT * _swing(volts)).all()
             for volts in (self.capacitor_volts, self.output_volts)
         )
 
-    def state(self) -> States:
+    def step_before(self, seconds: float) -> int:
+        """The last step that lies at least so long before the end, or else the first."""
+        return max(int(np.searchsorted(self.seconds, self.seconds[-1] - seconds, "right")) - 1, 0)
+
+    def oscillates(self, supply: float) -> bool:
+        """Whether the outputs swing to and fro through the second half of the run."""
+        moments = np.linspace(self.seconds[-1] / 2, self.seconds[-1], _SAMPLES)
+        outputs = [np.interp(moments, self.seconds, volts) for volts in self.output_volts.T]
+        return oscillates(np.transpose(outputs) / supply)
+
+    def rails(self) -> States:
         """The rail that each output was last near, as a comparator with hysteresis reads it.
 
         So a unit whose field is zero, and whose output fades, stays as it was.

@@ -71,7 +71,7 @@ def main() -> int:
 
     agree = np.array_equal(theirs, ours[:PLAIN_PROBES])
     error = max(
-        (np.abs(run.capacitor_volts - golden.capacitor_volts) / golden.capacitor_swing).max()
+        (np.abs(run.capacitor_volts - golden.capacitor_volts) / crossbar.swing(golden)).max()
         for run, golden in spice.waveforms(network, probes)
     )
     print(f"ngspice {version}, {network.units} units, {tenth} patterns, {tenth} units wrong")

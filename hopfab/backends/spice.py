@@ -1,43 +1,59 @@
 """The analog back end: recall in ngspice, and the SPICE files to take away."""
 
+import logging
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.ngspice import SimulationError
 from hopfab.analog.scale import Scale
+from hopfab.analog.sensitivity import sensitivity
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.outcome import Recall, Status
-from hopfab.golden.patterns import States
+from hopfab.golden.limits import MAX_STEPS
+from hopfab.golden.network import Network
+from hopfab.golden.network.base import check_each
+from hopfab.golden.outcome import Recall
 from hopfab.golden.progress import progress
 
+_log = logging.getLogger(__name__)
 
-def files(
-    network: BinaryNetwork, *, name: str = "hopfield", scale: Scale = Scale()
-) -> dict[str, str]:
+
+def files(network: Network, *, name: str = "hopfield", scale: Scale = Scale()) -> dict[str, str]:
     """The text of ``{name}.lib``, the subcircuit, and of ``{name}.cir``, a deck that runs it."""
     crossbar = Crossbar.of(network, scale)
+    if (found := sensitivity(network)) and found.fragile:
+        _log.warning("The circuit is fragile: %s", found)
     return deck.files(network, crossbar, Subcircuit.of(crossbar, name), *deck.example(network))
 
 
-def recall(network: BinaryNetwork, probes: States, *, scale: Scale = Scale()) -> Recall:
-    """Runs each row of ``probes`` through the subcircuit until it settles or time runs out."""
+def recall(
+    network: Network, probes: NDArray[Any], *, limit: int | None = None, scale: Scale = Scale()
+) -> Recall:
+    """Runs each row of ``probes`` through the subcircuit until it settles or time runs out.
+
+    That is after ``limit`` time constants: by default 64, or 256 for graded units.
+    """
     crossbar = Crossbar.of(network, scale)
-    states, codes = np.empty(probes.shape, np.int8), np.empty(len(probes), np.uint8)
+    if limit is not None:
+        if not isinstance(limit, int | np.integer) or not 1 <= limit <= MAX_STEPS:
+            raise InputError(f"The limit is from 1 to {MAX_STEPS} time constants, not {limit!r}")
+        crossbar = replace(crossbar, limit_taus=int(limit))
+    states, codes = np.empty(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
     for row, run in enumerate(_runs(crossbar, probes)):
-        states[row] = run.state()
-        codes[row] = Status.SETTLED if crossbar.has_settled(run) else Status.LIMIT
+        states[row], codes[row] = crossbar.state(run), crossbar.status(run)
     return Recall(network, states, codes)
 
 
 def waveforms(
-    network: BinaryNetwork, probes: States, *, scale: Scale = Scale()
+    network: Network, probes: NDArray[Any], *, scale: Scale = Scale()
 ) -> list[tuple[Waveforms, Waveforms]]:
     """For each probe, ngspice's waveforms and then the golden model's, at the same times."""
     crossbar = Crossbar.of(network, scale)
@@ -47,9 +63,11 @@ def waveforms(
     ]
 
 
-def _runs(crossbar: Crossbar, probes: States) -> Iterator[Waveforms]:
+def _runs(crossbar: Crossbar, probes: NDArray[Any]) -> Iterator[Waveforms]:
     if probes.shape[1:] != (crossbar.units,):
         raise InputError(f"A probe has {crossbar.units} values, not the shape {probes.shape[1:]}")
+    if crossbar.graded:
+        check_each(probes, np.abs(probes) < 1, "Probes must lie in (-1, 1)")
     with simulate(crossbar, Subcircuit.of(crossbar), probes) as runs:
         for row, run in enumerate(progress(runs, "ngspice", len(probes))):
             if isinstance(run, SimulationError):

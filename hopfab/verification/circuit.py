@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,19 +17,18 @@ from hopfab.analog.simulation import run_deck, simulate
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import listing
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.patterns import States
+from hopfab.golden.network import Network
+from hopfab.golden.network.graded import MATCH
+from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
-from hopfab.verification.probes import ProbeSet, draw
+from hopfab.verification import sampling
+from hopfab.verification.probes import ProbeSet
 from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
 
 _MOST_UNDECIDED = 0.05  # of the noisy probes
-_SECOND_SAMPLE = 4  # times the other probes of the first
-_LEAST_SECOND = 40
-_MOST_STORED = 128
 _MOST_FAILED_RUNS = 4
-_RANDOM_SHARE = 0.1  # random probes take several times as long as noisy ones
+_HALF_RAIL = 0.5
 _CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
 
 _README = """\
@@ -41,7 +41,7 @@ ngspice.csv, golden.csv  the waveforms of the run and of the model, at the same 
 
 
 def check_circuit(
-    network: BinaryNetwork,
+    network: Network,
     *,
     probes: int | None = None,
     seed: int = 0,
@@ -60,14 +60,20 @@ def check_circuit(
     crossbar = Crossbar.of(network, scale)
     subcircuit = edited or Subcircuit.of(crossbar, name)
     trial = _Trial(network, crossbar, subcircuit, np.random.default_rng(seed))
-    drawn = _draw(network, probes, trial.rng)
+    drawn = sampling.first_sample(network, probes, trial.rng)
 
     findings, problems = trial.run(drawn)
     # Two of twenty is no measure of a share near 5%, so a default sample that is over it grows.
     if probes is None and not problems and _too_many_undecided(drawn, findings):
-        first, drawn = len(drawn), _with_more_noisy(drawn, trial.rng)
+        first, drawn = len(drawn), sampling.with_more_noisy(drawn, trial.rng)
         more, problems = trial.run(drawn, first)
         findings |= more
+    # Nor do a few undecided probes show that a network has no others.
+    for _ in range(sampling.SECOND_SAMPLE):
+        if probes is None and not problems and _all_undecided(findings):
+            first, drawn = len(drawn), sampling.with_more_random(drawn, trial.rng)
+            more, problems = trial.run(drawn, first)
+            findings |= more
     mismatches = [finding.mismatch for finding in findings.values() if finding.mismatch]
     if not problems:
         problems += _shortfalls(drawn, findings)
@@ -78,6 +84,7 @@ def check_circuit(
 
     comparisons = [finding.comparison for finding in findings.values()]
     exercised = Counter(str(drawn.kinds[row]) for row in findings)
+    exercised.update("oscillating" for found in findings.values() if found.status is Status.CYCLE)
     exercised.update("rerun with finer steps" for finding in findings.values() if finding.rerun)
     return Check(
         on="spice",
@@ -98,7 +105,8 @@ class _Finding:
 
     comparison: Comparison
     mismatch: Mismatch | None
-    held: bool  # every output settled near the rail at which it began
+    status: Status
+    held: bool  # it settled where it began: a match, or for binary units near the same rails
     rerun: bool = False
 
 
@@ -106,7 +114,7 @@ class _Finding:
 class _Trial:
     """One subcircuit, and the circuit that it should be."""
 
-    network: BinaryNetwork
+    network: Network
     crossbar: Crossbar
     subcircuit: Subcircuit
     rng: np.random.Generator
@@ -140,19 +148,25 @@ class _Trial:
         where = Reference(self.crossbar, probe, np.zeros(1), self.rng).final_difference(outputs)
         return [self._mismatch(name, where, probe, None)] if where else []
 
-    def _judge(self, name: str, probe: States, run: Waveforms, pairs: int = PAIRS) -> _Finding:
+    def _judge(
+        self, name: str, probe: NDArray[Any], run: Waveforms, pairs: int = PAIRS
+    ) -> _Finding:
         comparison = Reference(self.crossbar, probe, run.seconds, self.rng, pairs).compare(run)
-        where, half_rail = comparison.difference, self.crossbar.scale.supply / 2
+        where, status = comparison.difference, self.crossbar.status(run)
+        moved = np.abs(run.output_volts[-1] / self.crossbar.scale.supply - probe).max()
         return _Finding(
             comparison,
             self._mismatch(name, where, probe, run) if where else None,
-            held=run.at_rest() and (run.output_volts[-1] * probe).min() > half_rail,
+            status,
+            held=status is Status.SETTLED
+            and moved <= (MATCH if self.crossbar.graded else _HALF_RAIL),
         )
 
-    def _look_closer(self, name: str, probe: States, finding: _Finding) -> _Finding:
+    def _look_closer(self, name: str, probe: NDArray[Any], finding: _Finding) -> _Finding:
         """Finer steps remove the simulator's own error, and leave a fault of the circuit."""
         for step_error, pairs in _CLOSER_LOOKS:
-            with simulate(self.crossbar, self.subcircuit, probe[None], step_error) as (run,):
+            finer = replace(self.crossbar, step_error=step_error)
+            with simulate(finer, self.subcircuit, probe[None]) as (run,):
                 if isinstance(run, SimulationError):
                     break
             finding = replace(self._judge(name, probe, run, pairs), rerun=True)
@@ -160,71 +174,36 @@ class _Trial:
                 break
         return finding
 
-    def _mismatch(self, name: str, where: str, probe: States, run: Waveforms | None) -> Mismatch:
+    def _mismatch(
+        self, name: str, where: str, probe: NDArray[Any], run: Waveforms | None
+    ) -> Mismatch:
         return Mismatch(name, where, probe, partial(self._leave, name, where, probe, run))
 
     def _leave(
-        self, name: str, where: str, probe: States, run: Waveforms | None, folder: Path
+        self, name: str, where: str, probe: NDArray[Any], run: Waveforms | None, folder: Path
     ) -> None:
         files = deck.files(self.network, self.crossbar, self.subcircuit, probe, name)
         files["README"] = _README.format(name=name, where=where, circuit=self.subcircuit.name)
         for file, text in files.items():
             (folder / file).write_text(text, encoding="utf-8")
-        np.savetxt(folder / "probe.csv", [probe], fmt="%d", delimiter=",")
+        np.savetxt(folder / "probe.csv", [probe], fmt="%s", delimiter=",")
         if run:
             golden = self.crossbar.golden(self.crossbar.precharge(probe), run.seconds)
             _save(folder / "ngspice.csv", run)
             _save(folder / "golden.csv", golden)
 
 
-def _draw(network: BinaryNetwork, count: int | None, rng: np.random.Generator) -> ProbeSet:
-    """``count`` probes; or else the patterns, and as many others as the circuit's size allows."""
-    if count is not None:
-        return draw(network, count, rng, random_share=_RANDOM_SHARE)
-    stored, others = min(len(network.patterns), _MOST_STORED), _affordable(network)
-    ample = draw(network, stored + max(stored, others), rng, random_share=_RANDOM_SHARE)
-    rows = np.append(np.arange(stored), np.linspace(stored, len(ample) - 1, others).astype(int))
-    return replace(
-        ample, values=ample.values[rows], kinds=ample.kinds[rows], sources=ample.sources[rows]
-    )
-
-
-def _affordable(network: BinaryNetwork) -> int:
-    """How many probes, beside the patterns, are run by default."""
-    # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
-    # pattern to start near, and perhaps for ever if the weights are not symmetric.
-    budget = 80e6 if len(network.patterns) else 10e6
-    most = 100 if np.array_equal(network.weights, network.weights.T) else 8
-    return int(np.clip(budget / network.units**3, 4, most))
-
-
-def _with_more_noisy(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
-    """These probes, and then the second sample: noisy copies of the patterns that are held."""
-    network, count = drawn.network, max(_SECOND_SAMPLE * _affordable(drawn.network), _LEAST_SECOND)
-    stored, held = len(network.patterns), int(np.sum(network.margins >= 0))
-    ample = draw(network, 2 * stored * (1 + -(-count // held)), rng, random_share=0)
-    rows = np.flatnonzero(_of_held(ample, "noisy"))[:count]
-    return ProbeSet(
-        network,
-        np.vstack([drawn.values, ample.values[rows]]),
-        np.append(drawn.kinds, ample.kinds[rows]),
-        np.append(drawn.sources, ample.sources[rows]),
-    )
-
-
-def _of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
-    """Probes of one kind. No circuit is asked for a pattern that the network itself has lost."""
-    held = np.flatnonzero(drawn.network.margins >= 0)
-    return np.isin(drawn.sources, held) & (drawn.kinds == kind)
+def _all_undecided(findings: dict[int, _Finding]) -> bool:
+    return all(finding.comparison.undecided for finding in findings.values())
 
 
 def _too_many_undecided(drawn: ProbeSet, findings: dict[int, _Finding]) -> str | None:
     """What to say if over the allowed share of the noisy probes is undecided."""
-    noisy = np.flatnonzero(_of_held(drawn, "noisy")).tolist()
+    noisy = np.flatnonzero(sampling.of_held(drawn, "noisy")).tolist()
     doubtful = sum(findings[row].comparison.undecided for row in noisy)
     if doubtful <= _MOST_UNDECIDED * len(noisy):
         return None
-    few = len(noisy) < _LEAST_SECOND
+    few = len(noisy) < sampling.LEAST_NOISY
     return (
         f"{doubtful} of {len(noisy)} noisy probes lie within the tolerance of a basin's edge, "
         f"which is over {_MOST_UNDECIDED:.0%}; "
@@ -237,7 +216,7 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
     """What fails a check although every run agrees with the model."""
     undecided = np.array([finding.comparison.undecided for finding in findings.values()])
     held = np.array([finding.held for finding in findings.values()])
-    stored = _of_held(drawn, "stored")
+    stored = sampling.of_held(drawn, "stored")
 
     problems = []
     for rows, sentence in (
@@ -249,7 +228,7 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
             problems.append(f"{sentence}: {listing(names)}")
     if too_many := _too_many_undecided(drawn, findings):
         problems.append(too_many)
-    elif undecided.all():
+    elif _all_undecided(findings):
         problems.append(
             "Every probe is undecided: this network's course changes within the tolerance, as "
             "it does when asymmetric weights make it chaotic"

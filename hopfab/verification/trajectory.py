@@ -6,14 +6,15 @@ is still held to the tolerance for as long as its neighbours stay with it.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.deck import LIMIT_TAUS
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
-from hopfab.golden.patterns import States, random_states
+from hopfab.golden.patterns import random_states
 
 TOLERANCE = 0.01
 """Of a voltage's swing: for each capacitor throughout, and for each output at the end."""
@@ -47,22 +48,28 @@ class Reference:
     def __init__(
         self,
         crossbar: Crossbar,
-        probe: States,
+        probe: NDArray[Any],
         seconds: Reals,
         rng: np.random.Generator,
         pairs: int = PAIRS,
     ) -> None:
-        later = np.linspace(0, LIMIT_TAUS * crossbar.scale.tau, LIMIT_TAUS * _SAMPLES_PER_TAU)
+        taus = crossbar.limit_taus
+        later = np.linspace(0, taus * crossbar.scale.tau, taus * _SAMPLES_PER_TAU)
         seconds = np.append(seconds, later[later > seconds[-1]])
         start = crossbar.precharge(probe)
+        self._crossbar = crossbar
         self._output_volts = TOLERANCE * 2 * crossbar.scale.supply
         self.golden = crossbar.golden(start, seconds)
-        self.at_rest = self.golden.at_rest()
+        self._swing = crossbar.swing(self.golden)
+        self.at_rest = crossbar.has_settled(self.golden)
 
         # An oscillation has no end to compare, so it is undecided once a smaller nudge has grown
         # to the tolerance.
         share = TOLERANCE if self.at_rest else TOLERANCE / _PARTING
-        nudges = share * self.golden.capacitor_swing * random_states(rng, pairs, len(probe))
+        spans = self._swing
+        if crossbar.graded:  # at a high gain, the whole probe is smaller than the later tolerance
+            spans = spans.clip(max=2 * np.abs(start).max(initial=crossbar.signal_volts))
+        nudges = share * spans * random_states(rng, pairs, len(probe))
         neighbours = [
             crossbar.golden(start + nudge, seconds, _NEIGHBOUR_ACCURACY)
             for nudge in (*nudges, *-nudges)
@@ -85,8 +92,10 @@ class Reference:
                 f"{run.capacitor_volts[step, unit]:.4g} V in ngspice and at "
                 f"{self.golden.capacitor_volts[step, unit]:.4g} V in the golden model"
             )
-        else:
+        elif self.at_rest:
             difference = self.final_difference(run.output_volts[-1])
+        else:
+            difference = self._curve_difference(run)
         return Comparison(self.undecided, float(errors.max(initial=0)), difference)
 
     def final_difference(self, output_volts: Reals) -> str | None:
@@ -100,10 +109,26 @@ class Reference:
             f"ngspice and at {wanted[wrong[0]]:.4g} V in the golden model"
         )
 
+    def _curve_difference(self, run: Waveforms) -> str | None:
+        """Outputs that never rest are held to what their own capacitors should give."""
+        crossbar = self._crossbar
+        outputs = crossbar.model.outputs(run.capacitor_volts / crossbar.potential_volts)
+        wanted = crossbar.scale.supply * outputs
+        wrong = np.argwhere(np.abs(run.output_volts - wanted) > self._output_volts)
+        if not len(wrong):
+            return None
+        step, unit = wrong[0]
+        return (
+            f"at {run.seconds[step]:.3g} s the output of unit {unit} is at "
+            f"{run.output_volts[step, unit]:.4g} V in ngspice, where its capacitor should give "
+            f"{wanted[step, unit]:.4g} V"
+        )
+
     def _errors(self, run: Waveforms) -> Reals:
         gaps = run.capacitor_volts - self.golden.capacitor_volts[: len(run.seconds)]
-        return np.abs(gaps) / self.golden.capacitor_swing
+        return np.abs(gaps) / self._swing
 
     def _ends_alike(self, other: Waveforms) -> bool:
         gaps = np.abs(other.output_volts[-1] - self.golden.output_volts[-1])
-        return other.at_rest() and bool(gaps.max() <= self._output_volts)
+        # A slow graded unit may still be creeping home; this near, it is a match already.
+        return (self._crossbar.graded or other.at_rest()) and bool(gaps.max() <= self._output_volts)

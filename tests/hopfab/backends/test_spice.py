@@ -36,8 +36,8 @@ def test_the_letters_are_held_and_recalled(data):
     assert (states[26:] == network.patterns).all(axis=1).mean() >= 0.95
 
 
-def test_an_oscillator_is_not_settled():
-    assert run([[1, 2], [-2, 1]], [1, 1])[0] == "limit"
+def test_an_oscillator_cycles():
+    assert run([[1, 2], [-2, 1]], [1, 1])[0] == "cycle"
 
 
 def test_of_two_rivals_the_first_gives_way():
@@ -57,7 +57,8 @@ def test_a_probe_of_the_wrong_length_is_refused():
 def test_the_waveforms_follow_the_model_at_any_scale(scale):
     probe = corrupt(np.random.default_rng(2), VALUES[:1], 3)
     ((ngspice, golden),) = spice.waveforms(NETWORK, probe, scale=scale)
-    error = np.abs(ngspice.capacitor_volts - golden.capacitor_volts) / golden.capacitor_swing
+    swing = 2 * np.abs(golden.capacitor_volts).max(axis=0)
+    error = np.abs(ngspice.capacitor_volts - golden.capacitor_volts) / swing
     assert 0 < error.max() < 0.005
     assert ngspice.output_volts[-1] == pytest.approx(scale.supply * VALUES[0], rel=0.01)
 

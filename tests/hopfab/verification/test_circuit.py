@@ -13,6 +13,7 @@ from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.golden.rules import store
 from hopfab.toolchain import program
+from hopfab.verification import sampling
 from hopfab.verification.circuit import check_circuit
 
 PATTERNS = Patterns(random_states(np.random.default_rng(0), 3, 16), ("a", "b", "c"))
@@ -67,6 +68,20 @@ def test_a_chaotic_network_decides_nothing():
     result = check(BinaryNetwork.of(weights - weights.T + np.triu(weights) // 2, bits=6), probes=1)
     assert (result.mismatches, result.undecided) == (0, 1)
     assert "Every probe is undecided" in result.problems[0]
+
+
+def test_a_default_sample_that_decides_nothing_grows(monkeypatch):
+    network, drawn = BinaryNetwork.of([[0, 1], [1, 0]], bits=2), sampling.first_sample
+    monkeypatch.setattr(tuning, "_STAGGER", 0.001)
+    monkeypatch.setattr(
+        sampling,
+        "first_sample",
+        lambda network, _, rng: replace(drawn(network, 1, rng), values=np.int8([[1, -1]])),
+    )
+    assert "Every probe is undecided" in check(network, probes=1).problems[0]
+    result = check(network, probes=None)
+    assert result.passed
+    assert result.probes > result.undecided > 0
 
 
 def test_by_default_every_pattern_and_kind_of_probe_is_run():
