@@ -2,26 +2,32 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.scale import Scale
+from hopfab.analog.sensitivity import Sensitivity, sensitivity
 from hopfab.analog.waveforms import Waveforms
+from hopfab.analysing import MOST_DRAWN_UNITS
 from hopfab.backends import spice
-from hopfab.golden.binary import Schedule, recall
+from hopfab.golden import binary
 from hopfab.golden.fixed import Integers, Reals
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.outcome import Recall
-from hopfab.golden.patterns import States, corrupt, random_states
-from hopfab.golden.robustness import recall_rate
+from hopfab.golden.graded import dynamics
+from hopfab.golden.graded.equilibria import Equilibria, search
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
+from hopfab.golden.outcome import Recall, Status
+from hopfab.report.curves import NoiseCurve, descent, noise_curve, noise_levels, noisy
 from hopfab.toolchain.errors import ToolError
+from hopfab.verification.probes import ProbeSet, random_probes
 from hopfab.verification.verdict import Verdict
 
-_EXAMPLE_NOISE = (0.05, 0.10, 0.15, 0.20)
-_NOISE_LEVELS = 20
-_NOISE_WORK = 200_000  # units times trials, at each level
-_ENERGY_SWEEPS = 16
-_ENERGY_POINTS = 200
+Core = Callable[[NDArray[Any]], Recall]
+"""Runs rows of probes on the digital core."""
+
+_EXAMPLE_NOISE = np.array([0.05, 0.10, 0.15, 0.20])
 _ALL_ON_SPICE = 128  # units up to which ngspice runs every example
 _ONE_ON_SPICE = 256  # and up to which it runs the first
 
@@ -31,41 +37,69 @@ class Example:
     """One probe, and what the golden model and the core make of it.
 
     Attributes:
+        label: What it is, in a few words.
         probe: Its values.
-        source: The pattern that it was made from, or None if it is random.
+        wanted: The pattern that it was made from, or if it is random, its golden result.
         golden: Its result alone.
         rtl: The same on the core, or None if that gave no results.
-        flips: Counts of flips, from 0, at which ``energies`` were taken.
+        moments: Counts of flips, or of time constants, at which ``energies`` were taken.
     """
 
-    probe: States
-    source: int | None
+    label: str
+    probe: NDArray[Any]
+    wanted: NDArray[Any]
     golden: Recall
     rtl: Recall | None
-    flips: Integers
+    moments: Integers | Reals
     energies: Reals
 
     @property
     def differs(self) -> bool:
-        """Whether the core gave another state, status or number of flips than the golden model."""
-        return self.rtl is not None and not all(
-            np.array_equal(getattr(self.golden, part), getattr(self.rtl, part))
-            for part in ("states", "codes", "flips")
+        """Whether a binary core gave another state, status or number of flips than golden."""
+        return (
+            self.rtl is not None
+            and isinstance(self.golden.network, BinaryNetwork)
+            and not all(
+                np.array_equal(getattr(self.golden, part), getattr(self.rtl, part))
+                for part in ("states", "codes", "flips")
+            )
         )
+
+    @property
+    def comparable(self) -> bool:
+        """Whether the core has an end that can be measured against the golden one."""
+        return self.rtl is not None and self.rests_with(self.rtl.codes[0])
+
+    def rests_with(self, status: int) -> bool:
+        """Whether the golden model settled, and a back end with this status did too."""
+        return bool(self.golden.codes[0] == status == Status.SETTLED)
+
+    def offsets(self, state: Reals) -> Reals:
+        """How far each output of ``state`` lies above the golden result."""
+        return state - self.golden.states[0]
 
 
 @dataclass(frozen=True, eq=False)
 class Transient:
     """One probe in ngspice, beside the circuit's equations at the same times."""
 
+    crossbar: Crossbar
     spice: Waveforms
     golden: Waveforms
+
+    @property
+    def state(self) -> NDArray[Any]:
+        return self.crossbar.state(self.spice)
+
+    @property
+    def status(self) -> Status:
+        return self.crossbar.status(self.spice)
 
     @property
     def error(self) -> Reals:
         """At each time, the worst error of any capacitor, as a share of its swing."""
         difference = np.abs(self.spice.capacitor_volts - self.golden.capacitor_volts)
-        return (difference / self.golden.capacitor_swing).max(axis=1)
+        return (difference / self.crossbar.swing(self.golden)).max(axis=1)
 
     def liveliest(self, count: int) -> list[int]:
         """Units that end high and low by turns: first those that change sign, then the widest."""
@@ -77,15 +111,6 @@ class Transient:
 
 
 @dataclass(frozen=True, eq=False)
-class NoiseCurve:
-    """The share of ``trials`` probes recalled exactly, for each number of ``wrong`` units."""
-
-    wrong: Integers
-    rates: Reals
-    trials: int
-
-
-@dataclass(frozen=True, eq=False)
 class Findings:
     """All that was run for a report.
 
@@ -94,57 +119,57 @@ class Findings:
         transients: The first examples in ngspice: all, one or none.
         notes: Why a back end ran fewer than all, a sentence for each.
         noise: None for a network without patterns.
+        sensitivity: To resistors, if the network holds graded patterns.
+        equilibria: Of a graded network that is small enough to draw.
     """
 
     examples: list[Example]
     transients: list[Transient]
     notes: list[str]
     noise: NoiseCurve | None
+    sensitivity: Sensitivity | None
+    equilibria: Equilibria | None
 
 
 def gather(
-    network: BinaryNetwork,
-    verdict: Verdict,
-    scale: Scale,
-    rtl: Callable[[States], Recall],
-    rng: np.random.Generator,
+    network: Network, verdict: Verdict, scale: Scale, rtl: Core, rng: np.random.Generator
 ) -> Findings:
     """Draws a few probes, runs them on each back end, and measures recall against noise."""
-    probes, sources = _draw(network, rng)
-    golden = recall(network, probes)
-    core, notes = _on_core(rtl, probes)
-    transients, spice_notes = _on_circuit(network, verdict, probes, scale)
+    drawn, equilibria = _draw(network, rng), None
+    if isinstance(network, GradedNetwork):
+        golden = dynamics.recall(network, drawn.values)
+        equilibria = search(network) if network.units <= MOST_DRAWN_UNITS else None
+    else:
+        golden = binary.recall(network, drawn.values)
+    core, notes = _on_core(rtl, drawn.values)
+    transients, spice_notes = _on_circuit(network, verdict, drawn.values, scale)
     examples = [
-        Example(probe, source, _only(golden, row), core[row], *descent(network, probe))
-        for row, (probe, source) in enumerate(zip(probes, sources, strict=True))
+        Example(
+            f"Pattern {drawn.origin(row)}" if source >= 0 else "A random state",
+            probe,
+            network.patterns[source] if source >= 0 else golden.states[row],
+            _only(golden, row),
+            core[row],
+            *descent(network, probe),
+        )
+        for row, (probe, source) in enumerate(zip(drawn.values, drawn.sources, strict=True))
     ]
-    noise = _noise_curve(network, rng) if len(network.patterns) else None
-    return Findings(examples, transients, notes + spice_notes, noise)
+    noise = noise_curve(network, rng) if len(network.patterns) else None
+    return Findings(
+        examples, transients, notes + spice_notes, noise, sensitivity(network), equilibria
+    )
 
 
-def descent(network: BinaryNetwork, probe: States) -> tuple[Integers, Reals]:
-    """Counts of flips, and the energy after each, through the first sweeps of a recall."""
-    states = [probe]
-    for sweeps in range(1, _ENERGY_SWEEPS + 1):
-        result = recall(network, probe[None], Schedule(limit=sweeps))
-        states.append(result.states[0])
-        if result.status != ["limit"]:
-            break
-    # A sweep goes in unit order, so the differences between sweeps list the flips as they came.
-    _, order = np.nonzero(np.diff(states, axis=0))
-    flips = np.unique(np.linspace(0, len(order), _ENERGY_POINTS).round().astype(np.int64))
-    inverted = np.array([np.bincount(order[:count], minlength=len(probe)) % 2 for count in flips])
-    return flips, network.energy(np.where(inverted, -probe, probe))
-
-
-def _draw(network: BinaryNetwork, rng: np.random.Generator) -> tuple[States, Sequence[int | None]]:
+def _draw(network: Network, rng: np.random.Generator) -> ProbeSet:
     """Patterns with more and more noise, or random states if there are no patterns."""
     count = len(_EXAMPLE_NOISE)
     if not len(network.patterns):
-        return random_states(rng, count, network.units), [None] * count
+        probes = random_probes(network, count, rng)
+        return ProbeSet(network, probes, np.full(count, "random"), np.full(count, -1))
     sources = np.resize(rng.permutation(len(network.patterns)), count)
-    wrong = np.maximum(1, np.rint(network.units * np.array(_EXAMPLE_NOISE)).astype(np.int64))
-    return corrupt(rng, network.patterns[sources], wrong), sources.tolist()
+    levels = noise_levels(network, _EXAMPLE_NOISE)
+    probes = noisy(network.patterns[sources], np.where(levels, levels, 1), rng)
+    return ProbeSet(network, probes, np.full(count, "noisy"), sources)
 
 
 def _only(result: Recall, row: int) -> Recall:
@@ -157,16 +182,7 @@ def _only(result: Recall, row: int) -> Recall:
     )
 
 
-def _noise_curve(network: BinaryNetwork, rng: np.random.Generator) -> NoiseCurve:
-    wrong = np.unique(np.linspace(0, network.units // 2, _NOISE_LEVELS + 1).round().astype(int))
-    trials = int(np.clip(round(_NOISE_WORK / network.units, -2), 100, 2000))
-    rates = [recall_rate(network, count, trials=trials, rng=rng) for count in wrong.tolist()]
-    return NoiseCurve(wrong, np.array(rates), trials)
-
-
-def _on_core(
-    rtl: Callable[[States], Recall], probes: States
-) -> tuple[Sequence[Recall | None], list[str]]:
+def _on_core(rtl: Core, probes: NDArray[Any]) -> tuple[Sequence[Recall | None], list[str]]:
     """A simulator that fails must not take with it the report that tells of the failure."""
     try:
         result = rtl(probes)
@@ -176,7 +192,7 @@ def _on_core(
 
 
 def _on_circuit(
-    network: BinaryNetwork, verdict: Verdict, probes: States, scale: Scale
+    network: Network, verdict: Verdict, probes: NDArray[Any], scale: Scale
 ) -> tuple[list[Transient], list[str]]:
     if not any(check.on == "spice" for check in verdict.checks):
         return [], ["The circuit was not checked, so it was not run for this report either."]
@@ -186,6 +202,8 @@ def _on_circuit(
     if network.units > _ALL_ON_SPICE:
         probes, notes = probes[:1], [f"Above {_ALL_ON_SPICE} units, ngspice runs the first only."]
     try:
-        return [Transient(*pair) for pair in spice.waveforms(network, probes, scale=scale)], notes
+        pairs = spice.waveforms(network, probes, scale=scale)
     except ToolError as error:
         return [], [f"ngspice gave no results. {error}"]
+    crossbar = Crossbar.of(network, scale)
+    return [Transient(crossbar, *pair) for pair in pairs], notes

@@ -1,32 +1,36 @@
 """Fills the templates."""
 
-from collections.abc import Callable
+from numbers import Integral
+from typing import Any
 
 import jinja2
 import numpy as np
 from matplotlib.ticker import EngFormatter
+from numpy.typing import NDArray
 
 from hopfab.analog.scale import Scale
+from hopfab.analog.tuning import held_patterns
+from hopfab.golden.continuous import is_symmetric
 from hopfab.golden.errors import listing
-from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.outcome import Recall
-from hopfab.golden.patterns import States
-from hopfab.report import pictures, plots
-from hopfab.report.findings import gather
+from hopfab.golden.network import GradedNetwork, Network
+from hopfab.golden.network.graded import MATCH
+from hopfab.report import pictures, plots, portrait
+from hopfab.report.findings import Core, gather
 from hopfab.verification.trajectory import TOLERANCE
 from hopfab.verification.verdict import Verdict
 
 _MOST_PATTERNS = 60
 _MOST_WEIGHTS = 256  # rows, and as many columns
+_MOST_LISTED = 4  # graded units whose values are written out too
 
 
 def render(
-    network: BinaryNetwork,
+    network: Network,
     verdict: Verdict,
     *,
     name: str,
     scale: Scale,
-    rtl: Callable[[States], Recall],
+    rtl: Core,
     seed: int = 0,
 ) -> str:
     """The report: one HTML page that needs no other file, the same for the same arguments.
@@ -40,24 +44,30 @@ def render(
         seed: Chooses the probes that are shown.
     """
     findings = gather(network, verdict, scale, rtl, np.random.default_rng(seed))
+    graded, held = isinstance(network, GradedNetwork), held_patterns(network)
     # Lost patterns come first in the queue for a place, but all are drawn in their own order.
-    shown = np.sort(np.argsort(network.margins >= 0, kind="stable")[:_MOST_PATTERNS])
+    shown = np.sort(np.argsort(held, kind="stable")[:_MOST_PATTERNS])
     return (
         _environment()
         .get_template("report.html")
         .render(
             name=name,
             network=network,
+            graded=graded,
+            listed=graded and network.units <= _MOST_LISTED,
+            held=held,
             verdict=verdict,
             scale=scale,
             seed=seed,
             tolerance=TOLERANCE,
+            match=MATCH,
             findings=findings,
             shown_patterns=shown.tolist(),
             shown_weights=network.weights[:_MOST_WEIGHTS, :_MOST_WEIGHTS],
-            peak_weight=int(np.abs(network.weights).max()),
+            peak_weight=_peak(network.weights),
+            solid_weight=_solid(network),
             density=np.count_nonzero(network.weights) / network.weights.size,
-            symmetric=np.array_equal(network.weights, network.weights.T),
+            symmetric=is_symmetric(network.weights.astype(np.float64)),
         )
     )
 
@@ -71,11 +81,40 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(pictures=pictures, plots=plots)
+    environment.globals.update(pictures=pictures, plots=plots, portrait=portrait)
     environment.filters.update(
-        grouped="{:,}".format, listing=listing, percent=_percent, si=_si, of=_counted
+        grouped="{:,}".format,
+        listing=listing,
+        percent=_percent,
+        si=_si,
+        of=_counted,
+        peak=_peak,
+        real=_real,
+        fixed=_fixed,
     )
     return environment
+
+
+def _solid(network: Network) -> float:
+    """The weight that is drawn solid. A graded network's diagonal would outshine the rest."""
+    weights = network.weights
+    if isinstance(network, GradedNetwork) and network.units > _MOST_LISTED:
+        return _peak(weights - np.diag(weights.diagonal())) or _peak(weights)
+    return _peak(weights)
+
+
+def _peak(values: NDArray[Any]) -> float:
+    return np.abs(values).max().item()
+
+
+def _real(value: float, digits: int = 3) -> str:
+    """A whole number in full, and any other to so many digits."""
+    text = f"{value:,}" if isinstance(value, Integral) else f"{value:z.{digits}g}"
+    return text.replace("-", "−")
+
+
+def _fixed(value: float, decimals: int) -> str:
+    return f"{value:+z.{decimals}f}".replace("-", "−")
 
 
 def _percent(share: float) -> str:

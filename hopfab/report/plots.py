@@ -17,8 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
-from hopfab.golden.fixed import Integers
-from hopfab.report.findings import Example, NoiseCurve, Transient
+from hopfab.golden.outcome import Status
+from hopfab.report.curves import NoiseCurve
+from hopfab.report.findings import Example, Transient
 from hopfab.report.pictures import NEGATIVE, POSITIVE
 
 P = ParamSpec("P")
@@ -26,6 +27,7 @@ P = ParamSpec("P")
 SERIES = (POSITIVE, NEGATIVE, "#1fa37a", "#a56be0", "#d9568f", "#b39b1f")
 
 _MOST_BARS = 63
+_OSCILLATING_TAUS = 32  # more laps than these would blur
 _PAGE_COLOUR = "#010203"  # stands for CSS's currentColor, which Matplotlib does not know
 _STYLE: dict[str, Any] = {
     "axes.edgecolor": _PAGE_COLOUR,
@@ -69,41 +71,65 @@ def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
 
 @_plot
 def noise(axes: Axes, curve: NoiseCurve) -> None:
-    axes.fill_between(curve.wrong, curve.rates, color=POSITIVE, alpha=0.12, linewidth=0)
-    axes.plot(curve.wrong, curve.rates, "o-", color=POSITIVE, markersize=3.5, clip_on=False)
-    axes.set(xlabel="wrong units in the probe", ylabel="recalled exactly", ylim=(0, 1.02))
-    axes.xaxis.set_major_locator(_whole_numbers())
+    axes.fill_between(curve.levels, curve.rates, color=POSITIVE, alpha=0.12, linewidth=0)
+    axes.plot(curve.levels, curve.rates, "o-", color=POSITIVE, markersize=3.5, clip_on=False)
+    label = "wrong units in the probe" if _whole(curve.levels) else "noise on each output, ±"
+    axes.set(xlabel=label, ylabel="recalled", ylim=(0, 1.02))
+    axes.xaxis.set_major_locator(_ticks(_whole(curve.levels)))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 @_plot
 def energy(axes: Axes, examples: Sequence[Example]) -> None:
+    flips = _whole(examples[0].moments)
     for example, colour in zip(examples, SERIES, strict=False):
-        axes.step(example.flips, example.energies, where="post", color=colour)
-        axes.plot(example.flips[-1], example.energies[-1], "o", color=colour, markersize=4)
-    axes.set(xlabel="flips", ylabel="energy")
+        moments, energies = example.moments, example.energies
+        axes.plot(moments, energies, drawstyle="steps-post" if flips else "default", color=colour)
+        axes.plot(moments[-1], energies[-1], "o", color=colour, markersize=4)
+    axes.set(xlabel="flips" if flips else "time constants", ylabel="energy")
     axes.margins(x=0.03)
-    axes.xaxis.set_major_locator(_whole_numbers())
+    if flips:
+        axes.xaxis.set_major_locator(_ticks())
+    else:
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
 
 
 @_plot
-def bias(axes: Axes, values: Integers) -> None:
+def offsets(axes: Axes, examples: Sequence[Example]) -> None:
+    units = np.arange(len(examples[0].probe))
+    axes.axhline(0, color=_PAGE_COLOUR, linewidth=0.6)
+    for example, colour, aside in zip(
+        examples, SERIES, np.linspace(-0.15, 0.15, len(examples)), strict=False
+    ):
+        if example.rtl is not None and example.comparable:
+            gaps = example.offsets(example.rtl.states[0])
+            axes.plot(units + aside, gaps, "o", color=colour, ms=np.clip(200 / len(units), 2, 6))
+    axes.set(xlabel="unit", xlim=(-0.5, len(units) - 0.5))
+    axes.xaxis.set_major_locator(_ticks())
+
+
+@_plot
+def bias(axes: Axes, values: NDArray[Any]) -> None:
     edges = np.arange(len(values) + 1) - 0.5
     axes.stairs(values.clip(min=0), edges, fill=True, color=POSITIVE)
     axes.stairs(values.clip(max=0), edges, fill=True, color=NEGATIVE)
     axes.set(xlabel="unit", ylabel="bias")
-    axes.xaxis.set_major_locator(_whole_numbers())
-    axes.yaxis.set_major_locator(_whole_numbers())
+    axes.xaxis.set_major_locator(_ticks())
+    axes.yaxis.set_major_locator(_ticks(_whole(values)))
 
 
 @_plot
-def histogram(axes: Axes, weights: NDArray[np.int16], peak: int) -> None:
-    counts, edges = np.histogram(weights, min(2 * peak + 1, _MOST_BARS), (-peak - 0.5, peak + 0.5))
+def histogram(axes: Axes, weights: NDArray[Any], peak: float) -> None:
+    bars = min(2 * int(peak) + 1, _MOST_BARS) if _whole(weights) else _MOST_BARS // 3
+    edge = peak + 0.5 * _whole(weights)
+    counts, edges = np.histogram(weights, bars, (-edge, edge))
     middles = (edges[:-1] + edges[1:]) / 2
     colours = np.select([edges[1:] < 0, edges[:-1] > 0], [NEGATIVE, POSITIVE], "grey")
     axes.bar(middles, counts / weights.size, 0.85 * np.diff(edges), color=colours)
     axes.set(xlabel="weight", axisbelow=True)
-    axes.xaxis.set_major_locator(_whole_numbers())
+    axes.xaxis.set_major_locator(_ticks(_whole(weights)))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
@@ -111,9 +137,11 @@ def histogram(axes: Axes, weights: NDArray[np.int16], peak: int) -> None:
 def capacitors(axes: Axes, transient: Transient, units: Sequence[int]) -> None:
     seconds = transient.spice.seconds
     spice, golden = transient.spice.capacitor_volts, transient.golden.capacitor_volts
+    shown = seconds <= _OSCILLATING_TAUS * transient.crossbar.scale.tau
+    shown |= transient.status is not Status.CYCLE
     for unit, colour in zip(units, SERIES, strict=False):
-        axes.plot(seconds, golden[:, unit], color=colour, linewidth=5, alpha=0.25)
-        axes.plot(seconds, spice[:, unit], color=colour, linewidth=1.1)
+        axes.plot(seconds[shown], golden[shown, unit], color=colour, linewidth=5, alpha=0.25)
+        axes.plot(seconds[shown], spice[shown, unit], color=colour, linewidth=1.1)
     axes.yaxis.set_major_formatter(EngFormatter("V"))
     _time_axis(axes)
 
@@ -133,5 +161,9 @@ def _time_axis(axes: Axes) -> None:
     axes.xaxis.set_major_formatter(EngFormatter("s"))
 
 
-def _whole_numbers() -> MaxNLocator:
-    return MaxNLocator(6, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)
+def _whole(values: NDArray[Any]) -> bool:
+    return values.dtype.kind == "i"
+
+
+def _ticks(whole: bool = True) -> MaxNLocator:
+    return MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1)

@@ -12,9 +12,11 @@ from PIL import Image
 
 from hopfab.analog.scale import Scale
 from hopfab.golden.binary import recall
-from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.graded import dynamics
+from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.golden.rules import store
+from hopfab.golden.rules.michel import synthesise
 from hopfab.report import render
 from hopfab.toolchain.errors import ToolError
 from hopfab.verification.verdict import Check, Mismatch, Verdict
@@ -128,3 +130,44 @@ def test_a_large_network_is_drawn_in_part_and_says_so():
     for words in ("lost 500 patterns", "of the 500 are drawn", "rows and columns", "too slow"):
         assert words in page.text
     assert len(page.html) < 1e6
+
+
+def graded_page(network, *checks):
+    """With a core whose outputs all end 0.004 high."""
+
+    def rtl(probes):
+        result = dynamics.recall(network, probes)
+        return replace(result, states=result.states + 0.004, cycles=np.full(len(probes), 77))
+
+    return Page(network, replace(RTL, max_error=0.0052), *checks, rtl=rtl)
+
+
+def test_real_vectors_show_their_values_their_portrait_and_their_fragility():
+    vectors = Patterns(np.array([[-0.6, 0.5, -0.4], [0.4, 0.8, -0.7]]), NAMES)
+    page = graded_page(synthesise(vectors, alpha=10), SPICE)
+    for words in (
+        "2 of 2",
+        "−0.6000",
+        "−8.8479",
+        "is fragile",
+        "of which 2 stable",
+        "at most 0.0052",
+    ):
+        assert words in page.text
+    assert page.html.count("<td>0.004</td>") == 4
+    assert "differs" not in page.text
+    assert not re.search(r"https?:|<script", page.html)
+
+
+def test_graded_pictures_are_grey():
+    page = graded_page(synthesise(Patterns(0.75 * STATES, NAMES, (4, 6)), level=0.75))
+    shades = page.pixels(NAMES[0])[..., 1].ravel()
+    assert np.array_equal(shades < 128, STATES[0] > 0)
+    assert 50 < shades.min() < shades.max() < 220
+    assert "Phase portrait" not in page.text
+
+
+def test_an_oscillator_has_no_rest_to_compare():
+    text = graded_page(GradedNetwork.of([[2, 2], [-2, 2]], unit="tanh", gain=1), SPICE).text
+    assert len(re.findall(r"cycle\b", text)) >= 12
+    assert "Fixed point against" not in text

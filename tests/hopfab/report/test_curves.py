@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import random_states
-from hopfab.report.findings import descent
+from hopfab.report.curves import descent
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -22,3 +22,15 @@ def test_the_energy_is_that_of_the_textbook_sweep_flip_by_flip(seed):
     flips, energies = descent(BinaryNetwork.of(weights, bias, bits=4), probe)
     assert flips.tolist() == list(range(len(wanted)))
     assert energies.tolist() == wanted
+
+
+def test_a_graded_energy_falls_from_the_probe_to_the_equilibrium():
+    def energy(v):
+        return -v[0] * v[1] - np.sum(4 / np.pi**2 / 1.4 * np.log(np.cos(np.pi / 2 * v)))
+
+    probe = np.array([0.7, -0.2])
+    _, energies = descent(GradedNetwork.of([[0, 1], [1, 0]]), probe)
+    assert (np.diff(energies) < 0).all()
+    assert energies[[0, -1]] == pytest.approx(
+        [energy(probe), energy(np.full(2, 0.57287))], abs=2e-3
+    )
