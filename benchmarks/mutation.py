@@ -51,7 +51,7 @@ class Core:
     def design(self) -> Design:
         patterns = random_states(np.random.default_rng(0), 3, self.units)
         network = hopfab.store(patterns, bits=self.bits)
-        return Design(network, lanes=self.lanes, learn=self.learn)
+        return Design(hopfab.driver(network, lanes=self.lanes, learn=self.learn))
 
 
 # Between them: both engines, several passes with spare lanes, one beat and two, and learning.
@@ -87,7 +87,7 @@ class Mutants:
     def verify(self, number: int, probes: int | None = None) -> Verdict:
         with tempfile.TemporaryDirectory() as evidence:
             return hopfab.verify(
-                self._core.design.network,
+                self._core.design.driver.network,
                 verilog=self._folder / f"mutant_{number}.v",
                 lanes=self._core.lanes,
                 cycle_exact=True,

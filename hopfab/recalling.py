@@ -1,6 +1,7 @@
 """Recall, on any back end."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,7 @@ def recall(
     on: str = "golden",
     *,
     update: Update = "async",
-    limit: int = Schedule().limit,
+    limit: int | None = None,
     held: Source | bool = True,
     lanes: int | None = None,
     accuracy: float | None = None,
@@ -46,7 +47,8 @@ def recall(
             is an unknown unit.
         on: ``golden``, ``rtl`` or ``spice``.
         update: ``async`` sweeps threshold units in order; ``sync`` updates all at once.
-        limit: The most steps that a probe may take; for graded units, time constants.
+        limit: The most steps that a probe may take; for graded units and circuits, time
+            constants. Left out, 256; or 64 for a circuit of binary units.
         held: Which units keep their values. True: the known ones of a probe that has unknown
             ones. False: none. Or rows with a 1 for each such unit: one row, or one a probe.
         lanes: On rtl, the weights added in a clock. Left out, the core is the fastest.
@@ -62,7 +64,9 @@ def recall(
     digital = {"lanes": lanes, "accuracy": accuracy, "simulator": simulator, "verilog": verilog}
     refuse_unless("rtl", [on], **digital, load=load, vcd=vcd)
     refuse_unless("spice", [on], **changed(scale))
-    network, schedule = as_network(network), Schedule(update=update, limit=limit)
+    network, schedule = as_network(network), Schedule(update=update)
+    if limit is not None:
+        schedule = replace(schedule, limit=limit)
     if update != "async" and (on == "spice" or not isinstance(network, BinaryNetwork)):
         raise InputError("Circuits and graded units move in continuous time, and have no --update")
     states, holds = starts(network, probes, held)

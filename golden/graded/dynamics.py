@@ -13,10 +13,10 @@ from hopfab.golden.continuous import ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.stepping import Batch, Rows
-from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.network import GradedNetwork
 from hopfab.golden.network.base import check_each
 from hopfab.golden.outcome import Recall, Status
+from hopfab.golden.schedule import Schedule
 
 ACCURACY = 1e-4
 """The most error in one step, by `ContinuousModel.distance`."""
@@ -38,8 +38,7 @@ def recall(
     accuracy: float = ACCURACY,
 ) -> Recall:
     """Runs each row of outputs for at most ``limit`` time constants. ``held`` units stay put."""
-    if not isinstance(limit, int | np.integer) or not 1 <= limit <= MAX_STEPS:
-        raise InputError(f"The limit is from 1 to {MAX_STEPS} time constants, not {limit!r}")
+    limit = Schedule(limit=limit).limit
     if probes.shape[1:] != (network.units,):
         raise InputError(f"A probe has {network.units} values, not the shape {probes.shape[1:]}")
     check_each(probes, np.abs(probes) < 1, "Probes must lie in (-1, 1)")

@@ -17,11 +17,11 @@ from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import InputError
-from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.network import Network
 from hopfab.golden.network.base import check_each
 from hopfab.golden.outcome import Recall
 from hopfab.golden.progress import progress
+from hopfab.golden.schedule import Schedule
 
 _log = logging.getLogger(__name__)
 
@@ -43,9 +43,7 @@ def recall(
     """
     crossbar = Crossbar.of(network, scale)
     if limit is not None:
-        if not isinstance(limit, int | np.integer) or not 1 <= limit <= MAX_STEPS:
-            raise InputError(f"The limit is from 1 to {MAX_STEPS} time constants, not {limit!r}")
-        crossbar = replace(crossbar, limit_taus=int(limit))
+        crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
     states, codes = np.empty(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
     for row, run in enumerate(_runs(crossbar, probes)):
         states[row], codes[row] = crossbar.state(run), crossbar.status(run)

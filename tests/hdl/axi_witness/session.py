@@ -10,7 +10,7 @@ from cocotbext.axi import AxiResp
 
 import hopfab
 from hopfab.golden import binary
-from hopfab.golden.binary import Schedule
+from hopfab.golden.schedule import Schedule
 from tests.hdl.axi_witness.host import LEARN, Header, Host
 
 step = cocotb.test(timeout_time=50_000)  # two to a clock
