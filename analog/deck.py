@@ -17,7 +17,6 @@ from hopfab.analog.subcircuit import (
     pins,
     precharge_formula,
 )
-from hopfab.analog.tuning import held_patterns
 from hopfab.analog.waveforms import QUIET_DRIFT, QUIET_SHARE
 from hopfab.golden.network import GradedNetwork, Network
 from hopfab.golden.patterns import corrupt, random_states
@@ -155,7 +154,7 @@ def example(network: Network) -> tuple[NDArray[Any], str]:
         if isinstance(network, GradedNetwork):
             return rng.uniform(-_FADED, _FADED, network.units).round(3), "a random state"
         return random_states(rng, 1, network.units)[0], "a random state"
-    row, wrong = int(np.argmax(held_patterns(network))), network.units // 20
+    row, wrong = int(np.argmax(network.holds)), network.units // 20
     pattern, about = network.patterns[[row]], f"pattern {network.names[row]}"
     if isinstance(network, GradedNetwork) and not (network.level and wrong):
         return (_FADED * pattern[0]).round(6), f"{about} times {_FADED}"

@@ -15,8 +15,8 @@ from multiprocessing import Pipe
 from pathlib import Path
 from typing import Self, TypeVar
 
-from hopfab.golden.cores import cores
 from hopfab.golden.fixed import Reals
+from hopfab.golden.threads import cores
 from hopfab.toolchain import ToolError, library
 
 Job = TypeVar("Job")

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.tuning import held_patterns
 from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network import GradedNetwork, Network
@@ -42,9 +41,9 @@ class Sensitivity:
 
 def sensitivity(network: Network) -> Sensitivity | None:
     """None unless a graded pattern is held. The outputs of a binary one rest at the rails."""
-    if not isinstance(network, GradedNetwork) or not held_patterns(network).any():
+    if not isinstance(network, GradedNetwork) or not network.holds.any():
         return None
-    rows, crossbar = np.flatnonzero(held_patterns(network)), Crossbar.of(network)
+    rows, crossbar = np.flatnonzero(network.holds), Crossbar.of(network)
     rows = rows[:: int(1 + len(rows) // max(_WORK / network.units**3, 1))]
     spreads = [spread(crossbar, network.patterns[row], RESISTOR_TOLERANCE).max() for row in rows]
     return Sensitivity(network.names[rows[np.argmax(spreads)]], _DEVIATIONS * float(max(spreads)))

@@ -1,11 +1,10 @@
 """From threshold units to amplifiers: the gain, and the potentials that present a probe."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hopfab.golden.continuous import ContinuousModel
 from hopfab.golden.fixed import Reals
-from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network import BinaryNetwork
 
 _KEEPER = 0.5  # less than any whole field, so it decides ties and nothing else
 _MOST_DROOP = 0.01  # of the rail, in an output that holds a pattern
@@ -15,16 +14,9 @@ _LEAST_LEVEL = 1 / 16  # of the largest field, so that a probe is never lost in 
 _STAGGER = 0.25
 
 
-def held_patterns(network: Network) -> NDArray[np.bool_]:
-    """For each pattern, whether the network holds it, and so whether its circuit must."""
-    if isinstance(network, BinaryNetwork):
-        return network.margins >= 0
-    return np.isin(network.names, network.lost, invert=True)
-
-
 def continuous_model(network: BinaryNetwork) -> ContinuousModel:
     """Equations, with R = C = 1, that hold every pattern that ``network`` holds."""
-    patterns = network.patterns[held_patterns(network)]
+    patterns = network.patterns[network.holds]
     weights = network.weights.astype(np.float64)
     # A bias that outweighs every row decides alone; more of it would only shrink other signals.
     decisive = 2 * max(np.abs(weights).sum(axis=1).max(), 1)

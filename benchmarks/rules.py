@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from hopfab.golden.binary.robustness import recall_rate
 from hopfab.golden.errors import InputError
 from hopfab.golden.patterns import Patterns, random_states
-from hopfab.golden.robustness import recall_rate
 from hopfab.golden.rules import RULES, store
 from hopfab.readers import read_patterns
 

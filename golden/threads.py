@@ -1,6 +1,8 @@
-"""Keeps BLAS to one thread, so that its rounding does not depend on the number of cores."""
+"""How many threads to use: every core for separate jobs, and one where rounding would differ."""
 
 import functools
+import os
+import sys
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
@@ -11,6 +13,11 @@ T = TypeVar("T")
 
 # Finding the libraries takes longer than many of the functions that run under the limit.
 _controller = functools.cache(ThreadpoolController)
+
+
+def cores() -> int:
+    """Those that this process may use, which in a container can be far fewer than there are."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def one_thread(function: Callable[P, T]) -> Callable[P, T]:

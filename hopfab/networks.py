@@ -7,9 +7,9 @@ from hopfab.golden import rules
 from hopfab.golden.continuous import TRANSFERS
 from hopfab.golden.errors import InputError, check_seed, listing
 from hopfab.golden.fixed import DEFAULT_BITS
-from hopfab.golden.importing import threshold_network
 from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network, load
 from hopfab.golden.network.graded import DEFAULT_GAIN, check_level
+from hopfab.golden.network.importing import threshold_network
 from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules import michel
 from hopfab.golden.rules.refusal import UnstorableError

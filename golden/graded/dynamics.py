@@ -26,7 +26,6 @@ REST = 1e-3
 _BATCH_VALUES = 2**14  # so that a batch stays in the cache
 _SAMPLES = 256  # of the second half of a run that may oscillate
 _LEAST_SWING = 1e-3
-_LARGEST = 1e12
 
 
 def recall(
@@ -42,7 +41,6 @@ def recall(
     if probes.shape[1:] != (network.units,):
         raise InputError(f"A probe has {network.units} values, not the shape {probes.shape[1:]}")
     check_each(probes, np.abs(probes) < 1, "Probes must lie in (-1, 1)")
-    check_magnitudes(network)
 
     model, rests = network.model, _Rests(network.model)
     holds = np.broadcast_to(False if held is None else held, probes.shape)
@@ -52,12 +50,6 @@ def recall(
         run = _Run(model, model.potentials(probes[rows]), holds[rows], rests, accuracy)
         states[rows], codes[rows] = run.finish(limit)
     return Recall(network, np.where(holds, probes, states), codes)
-
-
-def check_magnitudes(network: GradedNetwork) -> None:
-    """Refuses numbers beside which a unit's own leak would be lost in rounding."""
-    for values, what in (network.weights, "weights"), (network.bias, "biases"):
-        check_each(values, np.abs(values) <= _LARGEST, f"The {what} must be within ±{_LARGEST:g}")
 
 
 def fill_in(network: GradedNetwork, cues: Reals) -> Reals:

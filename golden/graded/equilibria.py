@@ -71,7 +71,6 @@ class Equilibria:
 
 def search(network: GradedNetwork, *, seed: int = 0, budget: int | None = None) -> Equilibria:
     """All equilibria, if a proof takes no more than ``budget`` boxes; else those that turn up."""
-    dynamics.check_magnitudes(network)
     model, units = network.model, network.units
     if budget is None:
         budget = int(2e7 / (40 + units**2 + units**3 / 50))  # about the same work at any size

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import TypeAlias
 
-from hopfab.golden import archive
 from hopfab.golden.errors import InputError
+from hopfab.golden.network import archive
 from hopfab.golden.network.base import check_shapes, check_units
 from hopfab.golden.network.binary import BinaryNetwork
 from hopfab.golden.network.graded import GradedNetwork

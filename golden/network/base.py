@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden import archive
 from hopfab.golden.errors import InputError
 from hopfab.golden.limits import MAX_UNITS
+from hopfab.golden.network import archive
 from hopfab.golden.patterns import Patterns
 
 Array = NDArray[Any]
@@ -49,6 +49,16 @@ class BaseNetwork:
     def stored(self) -> Patterns:
         """The patterns, with their names and shape."""
         return Patterns(self.patterns, self.names, self.shape)
+
+    @property
+    def holds(self) -> NDArray[np.bool_]:
+        """For each pattern, whether recall stays in it."""
+        raise NotImplementedError
+
+    @property
+    def lost(self) -> tuple[str, ...]:
+        """The names of the patterns that it does not hold."""
+        return tuple(self.names[row] for row in np.flatnonzero(~self.holds))
 
     def to_bytes(self) -> bytes:
         """The saved file's content, which depends on nothing but the network."""

@@ -89,9 +89,8 @@ class BinaryNetwork(BaseNetwork):
         return (self.patterns * self.fields(self.patterns)).min(axis=1)
 
     @property
-    def lost(self) -> tuple[str, ...]:
-        """The names of the patterns that are not fixed points."""
-        return tuple(self.names[row] for row in np.flatnonzero(self.margins < 0))
+    def holds(self) -> NDArray[np.bool_]:
+        return self.margins >= 0
 
     def matches(self, states: States) -> list[str | None]:
         """For each state, the name of the first pattern that it equals, if any does."""

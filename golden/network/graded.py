@@ -6,7 +6,7 @@ from numbers import Real
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hopfab.golden.continuous import TRANSFERS, ContinuousModel
 from hopfab.golden.errors import InputError
@@ -19,6 +19,7 @@ DEFAULT_GAIN = 1.4
 MATCH = 0.02
 """A state matches a pattern if it is this near to it on every unit."""
 
+_LARGEST = 1e12  # beside more, a unit's own leak would be lost in rounding
 _AT_REST = 1e-9  # a pattern whose potentials drift this little is an equilibrium as it stands
 
 
@@ -72,8 +73,10 @@ class GradedNetwork(BaseNetwork):
         weights = np.asarray(weights)
         bias = np.zeros(weights.shape[:1]) if bias is None else np.asarray(bias)
         check_shapes(weights, bias)
-        check_each(weights, np.isfinite(weights), "The weights must be finite")
-        check_each(bias, np.isfinite(bias), "The biases must be finite")
+        for values, what in (weights, "weights"), (bias, "biases"):
+            if not -_LARGEST <= values.min() <= values.max() <= _LARGEST:
+                demand = f"The {what} must be finite, and within ±{_LARGEST:g}"
+                check_each(values, np.abs(values) <= _LARGEST, demand)
         if patterns is not None:
             check_each(patterns.values, np.abs(patterns.values) < 1, "Patterns must lie in (-1, 1)")
         basis, images = _checked_span(basis, images, len(weights))
@@ -104,21 +107,18 @@ class GradedNetwork(BaseNetwork):
         )
 
     @cached_property
-    def lost(self) -> tuple[str, ...]:
-        """The names of the patterns that no stable equilibrium matches."""
+    def holds(self) -> NDArray[np.bool_]:
+        """For each pattern, whether a stable equilibrium matches it."""
         model = self.model
         starts = model.potentials(self.patterns)
         resting = model.distance(model.rates(starts), starts) <= _AT_REST
         # With T symmetric, steeper units are less stable. So if the network is stable with each
         # unit at the steepest that any pattern has it, that one test serves for them all.
-        if (
+        certain = resting & (
             resting.any()
             and model.symmetric
             and model.is_stable(np.abs(starts[resting]).min(axis=0))
-        ):
-            doubtful = np.flatnonzero(~resting).tolist()
-        else:
-            doubtful = list(range(len(starts)))
+        )
 
         def held(row: int) -> bool:
             rest = starts[row] if resting[row] else model.equilibrium_near(starts[row])
@@ -126,7 +126,7 @@ class GradedNetwork(BaseNetwork):
                 return False
             return model.is_stable(rest)
 
-        return tuple(self.names[row] for row in doubtful if not held(row))
+        return np.array([sure or held(row) for row, sure in enumerate(certain)], np.bool_)
 
     def matches(self, states: Reals) -> list[str | None]:
         """For each state, the name of the nearest pattern, if that is near enough."""

@@ -14,8 +14,8 @@ import numpy as np
 from amaranth.lib import wiring
 from amaranth.sim import Simulator as AmaranthSimulator
 
-from hopfab.golden.cores import cores
 from hopfab.golden.progress import progress
+from hopfab.golden.threads import cores
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.sim.bench import Bench
 from hopfab.hdl.sim.player import Event

@@ -50,7 +50,7 @@ def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
 
     PATTERNS are images, tables or folders of them; or one saved network.
     """
-    from hopfab.golden.archive import is_network
+    from hopfab.golden.network.archive import is_network
 
     learning = given(**{name: rest.pop(name) for name in _LEARNING})
     if len(patterns) > 1 or not (patterns[0].suffix.lower() == ".npz" or is_network(patterns[0])):
@@ -86,7 +86,7 @@ def store(patterns: tuple[Path, ...], output: Path | None, **rest: Any) -> Answe
 
     PATTERNS are images, tables or folders of them.
     """
-    from hopfab.golden.archive import check_replaceable
+    from hopfab.golden.network.archive import check_replaceable
 
     output = output or rest["onto"]
     if output is None:

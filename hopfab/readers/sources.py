@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from hopfab.golden.archive import is_network
 from hopfab.golden.errors import InputError, listing
 from hopfab.golden.limits import MAX_FILE_BYTES
+from hopfab.golden.network.archive import is_network
 from hopfab.golden.patterns import Patterns
 from hopfab.readers.arrays import read_npy
 from hopfab.readers.sheet import Sheet

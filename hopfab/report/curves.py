@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden import binary
+from hopfab.golden.binary.robustness import recall_rate
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.graded import dynamics
 from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 from hopfab.golden.patterns import States, corrupt
-from hopfab.golden.robustness import recall_rate
 
 _NOISE_LEVELS = 20
 _NOISE_WORK = 200_000  # units times trials, at each level
@@ -86,7 +86,7 @@ def descent(network: Network, probe: NDArray[Any]) -> tuple[Integers | Reals, Re
 def _flip_by_flip(network: BinaryNetwork, probe: States) -> tuple[Integers, Reals]:
     states = [probe]
     for sweeps in range(1, _ENERGY_SWEEPS + 1):
-        result = binary.recall(network, probe[None], binary.Schedule(limit=sweeps))
+        result = binary.recall(network, probe[None], Schedule(limit=sweeps))
         states.append(result.states[0])
         if result.status != ["limit"]:
             break

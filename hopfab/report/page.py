@@ -9,7 +9,6 @@ from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
 from hopfab.analog.scale import Scale
-from hopfab.analog.tuning import held_patterns
 from hopfab.golden.continuous import is_symmetric
 from hopfab.golden.errors import listing
 from hopfab.golden.network import GradedNetwork, Network
@@ -44,7 +43,7 @@ def render(
         seed: Chooses the probes that are shown.
     """
     findings = gather(network, verdict, scale, rtl, np.random.default_rng(seed))
-    graded, held = isinstance(network, GradedNetwork), held_patterns(network)
+    graded, held = isinstance(network, GradedNetwork), network.holds
     # Lost patterns come first in the queue for a place, but all are drawn in their own order.
     shown = np.sort(np.argsort(held, kind="stable")[:_MOST_PATTERNS])
     return (

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.analog.tuning import held_patterns
 from hopfab.golden.continuous import is_symmetric
 from hopfab.golden.network import GradedNetwork, Network
 from hopfab.verification.probes import ProbeSet, draw, random_probes
@@ -32,7 +31,7 @@ def first_sample(network: Network, count: int | None, rng: np.random.Generator) 
 def with_more_noisy(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
     """These probes, and then the second sample: noisy copies of the patterns that are held."""
     network, count = drawn.network, max(SECOND_SAMPLE * _affordable(drawn.network), LEAST_NOISY)
-    stored, held = len(network.patterns), int(held_patterns(network).sum())
+    stored, held = len(network.patterns), int(network.holds.sum())
     ample = draw(network, 2 * stored * (1 + -(-count // held)), rng, random_share=0)
     return _joined(drawn, _only(ample, np.flatnonzero(of_held(ample, "noisy"))[:count]))
 
@@ -46,7 +45,7 @@ def with_more_random(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
 
 def of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
     """Probes of one kind. No circuit is asked for a pattern that the network itself has lost."""
-    held = np.flatnonzero(held_patterns(drawn.network))
+    held = np.flatnonzero(drawn.network.holds)
     return np.isin(drawn.sources, held) & (drawn.kinds == kind)
 
 

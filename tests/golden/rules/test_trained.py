@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from hopfab.golden.binary import recall
+from hopfab.golden.binary.robustness import recall_rate
 from hopfab.golden.errors import InputError
 from hopfab.golden.patterns import Patterns, corrupt, random_states
-from hopfab.golden.robustness import recall_rate
 from hopfab.golden.rules import store
 from hopfab.readers import read_patterns
 

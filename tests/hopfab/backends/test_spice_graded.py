@@ -60,7 +60,7 @@ def test_an_oscillation_is_told_from_a_spiral(own, status):
 def test_bad_input_is_refused():
     with pytest.raises(InputError, match=r"must lie in \(-1, 1\)"):
         spice.recall(NETWORK, np.ones((1, 3)))
-    with pytest.raises(InputError, match="time constants, not 0"):
+    with pytest.raises(InputError, match="from 1 to 65535, not 0"):
         spice.recall(NETWORK, NEAR, limit=0)
 
 

@@ -96,7 +96,6 @@ def test_lines_in_a_portrait_take_their_basins_colour_and_the_edge_parts_them():
     [
         (BinaryNetwork.of([[0, 1], [1, 0]], bits=2), [], "takes a network of graded units"),
         (GradedNetwork.of(np.eye(4)), ["-o", "a.png"], "2 or 3 units, not 4"),
-        (GradedNetwork.of([[1e200, 0], [0, 1]]), [], "weights must be within"),
         (PAIR, ["-o", "a.jpg"], "a .png or an .svg"),
         (PAIR, ["--budget", "-1"], "0 or more"),
     ],

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from hopfab.golden.binary.robustness import recall_rate
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import Patterns
-from hopfab.golden.robustness import recall_rate
 
 ONES = Patterns(np.ones((1, 5), np.int8))
 MAJORITY = BinaryNetwork.of(np.ones((5, 5)), bits=2, patterns=ONES)

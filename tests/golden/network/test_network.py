@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork, load
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, load
 from hopfab.golden.patterns import Patterns
 
 PATTERNS = Patterns(np.int8([[1, 1], [1, -1]]), ("é</script>", "b"), (1, 2))
@@ -89,3 +89,9 @@ def test_saving_replaces_a_network_and_nothing_else(saved):
         NETWORK.save(saved)
     assert saved.read_text() == "1,0,1\n"
     assert list(saved.parent.iterdir()) == [saved]
+
+
+@pytest.mark.parametrize("weight", [np.nan, np.inf, -1e200])
+def test_a_graded_weight_must_be_finite_and_sane(weight):
+    with pytest.raises(InputError, match=r"must be finite, and within ±1e\+12, but \[1, 0\] is"):
+        GradedNetwork.of([[0, 1], [weight, 0]])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hopfab.golden.binary.dynamics import recall
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Status
@@ -15,8 +16,6 @@ def recall_rate(
 
     There are ``trials`` probes in all, shared among the patterns as evenly as can be.
     """
-    from hopfab.golden.binary import recall  # brings in Numba, which is slow to import
-
     if not len(network.patterns):
         raise InputError("The network has no patterns to recall")
     if not 0 <= wrong <= network.units:

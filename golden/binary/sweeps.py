@@ -15,8 +15,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from hopfab.golden.binary.vectors import BLOCK, add_scaled, lowest, negatives, ones
 from hopfab.golden.outcome import Status
-from hopfab.golden.vectors import BLOCK, add_scaled, lowest, negatives, ones
 
 Array = NDArray[Any]
 

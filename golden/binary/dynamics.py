@@ -11,15 +11,15 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.cores import cores
+from hopfab.golden.binary.sweeps import settle
+from hopfab.golden.binary.vectors import BLOCK, aligned
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import largest
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN, States
 from hopfab.golden.schedule import Schedule
-from hopfab.golden.sweeps import settle
-from hopfab.golden.vectors import BLOCK, aligned
+from hopfab.golden.threads import cores
 
 _THREAD_WORK = 2**18  # units times probes, below which a thread costs more than it saves
 _MOST_ANCHORS = 512
