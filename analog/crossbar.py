@@ -17,7 +17,7 @@ from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.continuous import ACCURACY, ContinuousModel
 from hopfab.golden.fixed import Reals
-from hopfab.golden.graded.dynamics import REST, check_magnitudes
+from hopfab.golden.graded.dynamics import REST
 from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.outcome import Status
 
@@ -70,7 +70,6 @@ class Crossbar:
             model = continuous_model(network)
             levels = probe_levels(model)
         else:
-            check_magnitudes(network)
             model = network.model
             levels = model.potentials(_GRADED_RANGE)
         weights, bias = np.abs(model.weights), np.abs(model.bias)

@@ -12,6 +12,7 @@ from amaranth import Cat, ClockSignal, Instance, Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from hopfab.hdl.arithmetic import registered
 from hopfab.hdl.axi import core_signature, flat_ports
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.fpga.devices import ICE40, Device
@@ -63,13 +64,12 @@ class Jig(wiring.Component):
             *(("i" if flow == In else "o", name, value) for name, (flow, value) in ports.items()),
         )
         inputs, outputs = (Cat(v for flow, v in ports.values() if flow == way) for way in (In, Out))
-        caught, gathered = Signal(len(outputs)), Signal(len(outputs))
+        shifted, gathered = (Signal(len(wires), reset_less=True) for wires in (inputs, outputs))
         m.d.sync += [
-            inputs.eq(Cat(self.serial_in, inputs)),
-            caught.eq(outputs),
-            gathered.eq(gathered << 1 ^ caught),
+            shifted.eq(Cat(self.serial_in, shifted)),
+            gathered.eq(gathered << 1 ^ registered(m, outputs, name="caught")),
         ]
-        m.d.comb += self.serial_out.eq(gathered[-1])
+        m.d.comb += [inputs.eq(shifted), self.serial_out.eq(gathered[-1])]
         return m
 
 

@@ -14,6 +14,7 @@ from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 from hopfab.golden.patterns import States, corrupt
+from hopfab.golden.schedule import Schedule
 
 _NOISE_LEVELS = 20
 _NOISE_WORK = 200_000  # units times trials, at each level
