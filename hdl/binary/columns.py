@@ -6,7 +6,8 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import memory
 
 from hopfab.hdl.arithmetic import delayed, extended
-from hopfab.hdl.binary.fields import Engine, Lanes, own_lane
+from hopfab.hdl.binary.engine import Engine
+from hopfab.hdl.binary.lanes import Lanes, own_lane
 from hopfab.hdl.binary.plan import BinaryPlan
 
 LONGEST_REGISTER_RING = 4

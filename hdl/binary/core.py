@@ -9,7 +9,7 @@ from hopfab.golden.network import BinaryNetwork
 from hopfab.hdl.arithmetic import pieces
 from hopfab.hdl.axi import WORD, core_signature
 from hopfab.hdl.binary.columns import Columns
-from hopfab.hdl.binary.fields import Op
+from hopfab.hdl.binary.engine import Op
 from hopfab.hdl.binary.learner import Learner
 from hopfab.hdl.binary.plan import BinaryPlan
 from hopfab.hdl.binary.store import Store

@@ -14,6 +14,7 @@ from hopfab.hdl.plan import Plan, check_lanes
 
 GROUP = 4
 """Units whose weights share one table of partial sums."""
+ROWS = 2**GROUP
 
 MOST_UNITS_WITH_TABLES = 256
 """Beyond this the tables, at seven times the size of the weights, outgrow most FPGAs."""
@@ -122,7 +123,7 @@ class BinaryPlan(Plan):
 
     @property
     def rebuild_clocks(self) -> int:
-        return (2**GROUP + GROUP) * self.groups * self.passes if self.tables else 0
+        return (ROWS + GROUP) * self.groups * self.passes if self.tables else 0
 
     @property
     def weight_grid(self) -> tuple[int, int]:

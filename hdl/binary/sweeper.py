@@ -17,7 +17,7 @@ from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.outcome import Status
 from hopfab.hdl.arithmetic import delayed, pieces, registered
 from hopfab.hdl.axi import WORD
-from hopfab.hdl.binary.fields import Op, command_layout
+from hopfab.hdl.binary.engine import Op, command_layout
 from hopfab.hdl.binary.picker import Picker
 from hopfab.hdl.binary.plan import BinaryPlan
 
@@ -107,9 +107,8 @@ class Sweeper(wiring.Component):
         wrong = faulty & (guesses[judged + 1] != Guess.NONE)
 
         # The state is final two ticks before the end of its step is judged.
-        returned = registered(
-            m, ~gathered("moved", state ^ step_before) & (self.steps != 1), name="returned"
-        )
+        moved = gathered("moved", state ^ step_before)
+        returned = registered(m, ~moved & (self.steps != 1), name="returned")
         at_limit = registered(m, self.steps >= self.limit, name="at_limit")
         calm = ~gathered("restless", unstable)
 

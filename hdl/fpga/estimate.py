@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from hopfab.hdl.binary.columns import LONGEST_REGISTER_RING
-from hopfab.hdl.binary.plan import GROUP, BinaryPlan
+from hopfab.hdl.binary.plan import ROWS, BinaryPlan
 from hopfab.hdl.fpga.devices import Device, Family
 from hopfab.hdl.graded.plan import GradedPlan
 from hopfab.hdl.plan import Plan
@@ -62,7 +62,7 @@ def _binary(plan: BinaryPlan) -> _Parts:
     units, lanes = plan.units, plan.lanes
     lane_bits = plan.sum_bits if plan.tables else plan.field_bits
     parts = _Parts(
-        luts=750 + 11 * units + lanes * (2 * lane_bits + 3 * plan.bits + plan.bias_bits),
+        luts=750 + 14 * units + lanes * (2 * lane_bits + 3 * plan.bits + plan.bias_bits),
         ffs=450 + 13 * units + lanes * 2 * (plan.bits + plan.bias_bits),
         rams=[
             _Ram(units * plan.passes, plan.per_word * plan.bits, lanes // plan.per_word),
@@ -72,7 +72,7 @@ def _binary(plan: BinaryPlan) -> _Parts:
     if plan.learn:
         parts.luts += 150 + 2 * units
     if plan.tables:
-        parts.rams.append(_Ram(plan.groups * 2**GROUP, lanes * plan.sum_bits, plan.passes, 2))
+        parts.rams.append(_Ram(plan.groups * ROWS, lanes * plan.sum_bits, plan.passes, 2))
         parts.luts += units * (plan.sum_bits + 1 + plan.field_bits)
         parts.ffs += units * (2 * plan.sum_bits + 3 + plan.field_bits)
     elif plan.passes <= LONGEST_REGISTER_RING:
@@ -85,7 +85,7 @@ def _binary(plan: BinaryPlan) -> _Parts:
 def _graded(plan: GradedPlan) -> _Parts:
     blend = plan.formats.blend_bits
     return _Parts(
-        luts=1200 + plan.units + plan.lanes * (plan.sum_bits + plan.field_bits + plan.bits),
+        luts=1500 + plan.units + plan.lanes * (plan.sum_bits + plan.field_bits + 2 * plan.bits),
         ffs=1300 + plan.units + plan.lanes * (2 * plan.sum_bits + plan.field_bits + plan.bits),
         rams=[
             _Ram(plan.rows, plan.bits, plan.lanes),

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-from amaranth import Module, Mux, ResetInserter, Signal, signed
-from amaranth.lib import memory, wiring
+from amaranth import Module, Mux, ResetInserter, Signal
+from amaranth.lib import wiring
 
 from hopfab.golden.fixed import Integers, largest
 from hopfab.golden.graded.fixed_point import FixedPoint
@@ -14,6 +14,7 @@ from hopfab.hdl.arithmetic import delayed, registered, saturate
 from hopfab.hdl.axi import WORD, core_signature
 from hopfab.hdl.bank import FETCH_LATENCY, Bank
 from hopfab.hdl.graded.lanes import Lanes
+from hopfab.hdl.graded.outputs import Outputs
 from hopfab.hdl.graded.plan import GradedPlan
 from hopfab.hdl.graded.sequencer import Sequencer
 from hopfab.hdl.graded.updater import Updater
@@ -67,101 +68,67 @@ class GradedCore(wiring.Component):
         wiring.connect(m, wiring.flipped(self), shell.ports)
         frame = shell.frame
 
-        running = Signal()
-        m.d.sync += running.eq(frame.recalling & (frame.arrived == plan.beats))
-        sequencer, updater = Sequencer(plan), Updater(plan, self.array)
+        running, sending = Signal(), Signal()
+        sequencer = Sequencer(plan)
         m.submodules.sequencer = ResetInserter(~running)(sequencer)
-        m.submodules.updater = updater
         m.submodules.lanes = lanes = Lanes(plan)
+        m.submodules.updater = updater = Updater(plan, self.array)
+        m.submodules.outputs = outputs = Outputs(plan)
         m.submodules.weights = weights = Bank(weight_rows(plan, self.array.weights), bits=plan.bits)
         m.submodules.biases = biases = Bank(self.array.bias[:, None], bits=plan.bias_bits)
         self._serve_bus(m, shell.memory, weights, biases)
 
-        # A column's weights and output meet at the lanes, and its pass's first unit sets off so
-        # as to meet its field in the updater.
-        closes = delayed(m, sequencer.closes, FETCH_LATENCY, name="closes")
-        self._count_off(
-            m, closes[FETCH_LATENCY + Lanes.LATENCY - Updater.FIELD_AGE - 1], updater, running
-        )
-        free = Signal()
-        m.d.comb += free.eq(~shell.held.bit_select(updater.done_unit, 1))
-        incoming = frame.beat[-plan.output_bits :]
-        output = self._keep_outputs(m, frame, incoming, sequencer, updater, free)
+        # A probe comes in.
+        m.d.sync += running.eq(frame.recalling & (frame.arrived == plan.beats))
+        for probe in updater.probe, outputs.probe:
+            m.d.comb += [
+                probe.valid.eq(frame.in_state),
+                probe.unit.eq(frame.index),
+                probe.output.eq(frame.beat[-plan.output_bits :]),
+            ]
+
+        # A column's weights and its unit's output meet at the lanes.
         issued = delayed(m, sequencer.issue, FETCH_LATENCY - 1, name="issued")[-1]
-        m.d.sync += lanes.output.eq(Mux(issued, registered(m, output, name="output"), 0))
+        closes = delayed(m, sequencer.closes, FETCH_LATENCY, name="closes")
+        m.d.sync += lanes.output.eq(Mux(issued, registered(m, outputs.output, name="output"), 0))
         m.d.comb += [
             weights.row.eq(sequencer.row),
+            outputs.bank.eq(sequencer.bank),
+            outputs.unit.eq(Mux(sending | sequencer.finishing, frame.next_index, sequencer.column)),
             lanes.weights.eq(weights.contents),
             lanes.closes.eq(closes[-1]),
             lanes.clear.eq(~running),
+        ]
+
+        # A pass's first unit sets off in time to meet its field in the updater.
+        update = updater.update
+        free = ~shell.held.bit_select(update.unit, 1)
+        m.d.comb += [
+            updater.rewind.eq(~running),
+            updater.closes.eq(closes[FETCH_LATENCY + Lanes.LATENCY - Updater.FIELD_AGE - 1]),
             biases.row.eq(updater.unit),
             updater.bias.eq(biases.contents),
             updater.field.eq(lanes.field),
-            updater.start.eq(frame.in_state),
-            updater.start_unit.eq(frame.index),
-            updater.start_output.eq(incoming),
-            sequencer.updated.eq(updater.done),
+            outputs.target.eq(sequencer.target),
+            outputs.update.valid.eq(update.valid & free),
+            outputs.update.unit.eq(update.unit),
+            outputs.update.output.eq(update.output),
+            sequencer.updated.eq(update.valid),
             sequencer.moved.eq(updater.moved & free),
             sequencer.limit.eq(shell.limit),
-            shell.steps.eq(sequencer.steps >> plan.formats.step_shift),
-            shell.ready.eq(1),
+        ]
+
+        # The result goes out.
+        m.d.sync += sending.eq(frame.recalling & (sending | sequencer.finishing))
+        m.d.comb += [
             frame.recalled.eq(sequencer.finishing),
-            frame.word.eq(output.shift_left(WORD - plan.output_bits)),
+            frame.word.eq(outputs.output.shift_left(WORD - plan.output_bits)),
             frame.trailer.count.eq(sequencer.steps),
             frame.trailer.status.eq(sequencer.status),
+            shell.steps.eq(sequencer.steps >> plan.formats.step_shift),
+            shell.ready.eq(1),
         ]
         return m
-
-    def _count_off(self, m: Module, closes: Any, updater: Updater, running: Any) -> None:
-        """After ``closes``, gives the updater each unit of that pass in turn."""
-        plan, unit = self.plan, updater.unit
-        left = Signal(range(plan.lanes))
-        last = unit == plan.units - 1
-        with m.If(updater.valid):
-            m.d.sync += [unit.eq(Mux(last, plan.inputs, unit + 1)), left.eq(left - 1)]
-            with m.If(last | (left == 0)):
-                m.d.sync += updater.valid.eq(0)
-        with m.If(closes):
-            m.d.sync += [updater.valid.eq(1), left.eq(plan.lanes - 1)]
-        with m.If(~running):
-            m.d.sync += unit.eq(plan.inputs)
-
-    def _keep_outputs(
-        self,
-        m: Module,
-        frame: Any,
-        incoming: Any,
-        sequencer: Sequencer,
-        updater: Updater,
-        free: Any,
-    ) -> Any:
-        """The two banks. A probe goes into both, so that units which are held need no copying.
-
-        Gives the output that was asked for a clock ago, by the sequencer or for the result.
-        """
-        sending = Signal()
-        m.d.sync += sending.eq(frame.recalling & (sending | sequencer.finishing))
-        outputs = []
-        for bank in range(2):
-            m.submodules[f"outputs_{bank}"] = ram = memory.Memory(
-                shape=signed(self.plan.output_bits),
-                depth=self.plan.units,
-                init=[],
-                attrs={"no_rw_check": 1},
-            )
-            read, write = ram.read_port(), ram.write_port()
-            m.d.comb += [
-                read.addr.eq(
-                    Mux(sending | sequencer.finishing, frame.next_index, sequencer.column)
-                ),
-                write.en.eq(frame.in_state | updater.done & free & (sequencer.target == bank)),
-                write.addr.eq(Mux(frame.in_state, frame.index, updater.done_unit)),
-                write.data.eq(Mux(frame.in_state, incoming, updater.output)),
-            ]
-            outputs.append(read.data)
-        output = Signal(signed(self.plan.output_bits))
-        m.d.comb += output.eq(Mux(registered(m, sequencer.bank, name="bank"), *reversed(outputs)))
-        return output
 
     def _serve_bus(self, m: Module, access: Any, weights: Bank, biases: Bank) -> None:
         """Each weight and bias is one signed word, which is saturated as it is written."""

@@ -32,6 +32,7 @@ class GradedPlan(Plan):
         lanes: The multipliers.
         columns: For each pass, those that it uses.
         segments, starts: The entries in its tables of g, and of g's inverse.
+        curves: A digest of those tables, which cannot be loaded.
     """
 
     formats: Formats
@@ -40,6 +41,7 @@ class GradedPlan(Plan):
     columns: tuple[tuple[int, ...], ...]
     segments: int
     starts: int
+    curves: int
 
     @classmethod
     def of(cls, array: FixedPoint, *, lanes: int | None = None) -> Self:
@@ -63,6 +65,7 @@ class GradedPlan(Plan):
             columns=tuple(tuple(columns or [0]) for columns in used),
             segments=array.curves[..., 1:].size,
             starts=array.starts.size,
+            curves=zlib.crc32(np.append(array.blocks, array.curves).astype("<i8").tobytes()),
         )
 
     def __str__(self) -> str:
@@ -118,7 +121,7 @@ class GradedPlan(Plan):
 
     @cached_property
     def layout(self) -> int:
-        return zlib.crc32(repr((self.formats, self.inputs, self.lanes, self.columns)).encode())
+        return zlib.crc32(repr(self).encode())
 
     @property
     def _terms(self) -> int:

@@ -10,29 +10,31 @@ from amaranth.lib.wiring import In, Out
 from hopfab.golden.graded.fixed_point import FixedPoint
 from hopfab.hdl.arithmetic import delayed, extended, registered
 from hopfab.hdl.bank import FETCH_LATENCY
+from hopfab.hdl.graded.outputs import write_signature
 from hopfab.hdl.graded.plan import GradedPlan
 
 
 class Updater(wiring.Component):
-    """Keeps the potentials. Takes a unit each clock, and gives its output ``LATENCY`` clocks later.
+    """Keeps the potentials. Takes the units of a pass one a clock, and gives their new outputs.
 
     Members
     -------
-    start : In(1)
-    start_unit : In(range(units))
-    start_output : In(signed(output_bits))
-        Set this unit's potential to the one that gives this output.
-    valid : In(1)
-    unit : In(range(units))
+    probe : In(write)
+        Sets a unit's potential to the one that gives this output.
+    rewind : In(1)
+        The next pass is a step's first.
+    closes : In(1)
+        A pass's units are to be taken, from the next clock on.
+    unit : Out(range(units))
+        The one that is taken.
     bias : In(signed(bias_bits))
-        That unit's, ``FETCH_LATENCY`` clocks later.
+        Its bias, ``FETCH_LATENCY`` clocks later.
     field : In(signed(field_bits))
         Its T v, ``FIELD_AGE`` clocks after ``unit``.
-    done : Out(1)
-    done_unit : Out(range(units))
-    output : Out(signed(output_bits))
+    update : Out(write)
+        Its output, ``LATENCY`` clocks after ``unit``.
     moved : Out(1)
-        It was not at rest.
+        With that: it was not at rest.
     """
 
     FIELD_AGE = FETCH_LATENCY + 1
@@ -42,16 +44,13 @@ class Updater(wiring.Component):
         self._plan, self._array = plan, array
         super().__init__(
             {
-                "start": In(1),
-                "start_unit": In(range(plan.units)),
-                "start_output": In(signed(plan.output_bits)),
-                "valid": In(1),
-                "unit": In(range(plan.units)),
+                "probe": In(write_signature(plan)),
+                "rewind": In(1),
+                "closes": In(1),
+                "unit": Out(range(plan.units)),
                 "bias": In(signed(plan.bias_bits)),
                 "field": In(signed(plan.field_bits)),
-                "done": Out(1),
-                "done_unit": Out(range(plan.units)),
-                "output": Out(signed(plan.output_bits)),
+                "update": Out(write_signature(plan)),
                 "moved": Out(1),
             }
         )
@@ -59,7 +58,7 @@ class Updater(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         plan, formats = self._plan, self._plan.formats
-        valid = delayed(m, self.valid, self.LATENCY, name="valid")
+        valid = delayed(m, self._count_off(m), self.LATENCY, name="valid")
         unit = delayed(m, self.unit, self.LATENCY, name="unit", reset_less=True)
 
         m.submodules.potentials = potentials = memory.Memory(
@@ -82,12 +81,26 @@ class Updater(wiring.Component):
             write.en.eq(starting | valid[age]),
             write.addr.eq(Mux(starting, start_unit, unit[age])),
             write.data.eq(Mux(starting, start_potential.shift_left(formats.step_shift), new)),
-            self.output.eq(self._curve(m, new, unit[age])),
-            self.done.eq(valid[-1]),
-            self.done_unit.eq(unit[-1]),
+            self.update.output.eq(self._curve(m, new, unit[age])),
+            self.update.valid.eq(valid[-1]),
+            self.update.unit.eq(unit[-1]),
             self.moved.eq(delayed(m, moved, self.LATENCY - age, name="moved", reset_less=True)[-1]),
         ]
         return m
+
+    def _count_off(self, m: Module) -> Signal:
+        """Steps ``unit`` through each pass. Gives a signal that is high while it does."""
+        plan, unit = self._plan, self.unit
+        valid, left = Signal(), Signal(range(plan.lanes))
+        last = unit == plan.units - 1
+        with m.If(valid):
+            m.d.sync += [unit.eq(Mux(last, plan.inputs, unit + 1)), left.eq(left - 1)]
+            m.d.sync += valid.eq(~last & (left != 0))
+        with m.If(self.closes):
+            m.d.sync += [valid.eq(1), left.eq(plan.lanes - 1)]
+        with m.If(self.rewind):
+            m.d.sync += unit.eq(plan.inputs)
+        return valid
 
     def _start(self, m: Module) -> tuple[Value, Value, Value]:
         """A table of g's inverse. Gives whether, where and what to write, two clocks later."""
@@ -98,11 +111,11 @@ class Updater(wiring.Component):
             init=array.starts.ravel().tolist(),
         )
         read = table.read_port()
-        place = _from_lowest(self.start_output[-array.start_bits :])
-        m.d.comb += read.addr.eq(Cat(place, self._block(self.start_unit)))
+        place = _from_lowest(self.probe.output[-array.start_bits :])
+        m.d.comb += read.addr.eq(Cat(place, self._block(self.probe.unit)))
         return (
-            delayed(m, self.start, 2, name="start")[-1],
-            delayed(m, self.start_unit, 2, name="start_unit", reset_less=True)[-1],
+            delayed(m, self.probe.valid, 2, name="start")[-1],
+            delayed(m, self.probe.unit, 2, name="start_unit", reset_less=True)[-1],
             registered(m, read.data, name="start_potential"),
         )
 

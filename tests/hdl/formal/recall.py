@@ -6,7 +6,7 @@ from amaranth import Cat, Mux, Signal, Value, signed
 from amaranth.lib import data
 
 from hopfab.golden.fixed import largest
-from hopfab.hdl.binary.fields import Op, command_layout
+from hopfab.hdl.binary.engine import Op, command_layout
 
 
 class Stored:

@@ -6,7 +6,8 @@ They are for a core of up to eight units, which has two tables and builds a row 
 from amaranth import Array, Cat, Mux, Signal, signed
 from amaranth.lib import data
 
-from hopfab.hdl.binary.fields import Lanes, Op, command_layout
+from hopfab.hdl.binary.engine import Op, command_layout
+from hopfab.hdl.binary.lanes import Lanes
 
 _TABLE = [(0, members) for members in range(4)] + [(n ^ n >> 1, 4) for n in range(16)]
 STEPS = [(16 * table + row, members) for table in (0, 1) for row, members in _TABLE]

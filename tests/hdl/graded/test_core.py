@@ -96,3 +96,12 @@ def test_an_array_too_coarse_for_a_vector_fails_the_check():
 def test_an_option_of_the_other_core_is_refused(rule, option):
     with pytest.raises(hopfab.InputError, match=f"--{option} is for"):
         hopfab.driver(hopfab.store([[1, -1, 1]], rule), **{option: 0.01})
+
+
+def test_an_image_does_not_fit_a_core_with_another_g():
+    weights = [[0, 0.1], [0.1, 0]]
+    one, other = (
+        hopfab.driver(hopfab.import_weights(weights, unit="tanh", gain=g)) for g in (1.1, 1.11)
+    )
+    assert one.plan.formats == other.plan.formats
+    assert one.plan.layout != other.plan.layout
