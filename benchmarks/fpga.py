@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -58,7 +59,8 @@ def plain_c(network: hopfab.BinaryNetwork) -> Callable[[States], States]:
 
 
 def microseconds(run: Callable[[States], object], probes: States) -> float:
-    return min(timeit.repeat(lambda: run(probes), number=1, repeat=5)) / len(probes) * 1e6
+    seconds = timeit.repeat(lambda: run(probes), timer=time.process_time, number=1, repeat=9)
+    return min(seconds) / len(probes) * 1e6
 
 
 def measure(units: int) -> None:
