@@ -81,6 +81,12 @@ def test_right_answers_at_other_times_fail_only_when_cycle_exact(check, verilog)
     assert re.search(r"the timing: at clock \d+", str(check(slower, probes=8, cycle_exact=True)))
 
 
+def test_a_ready_that_no_transfer_meets_counts_only_when_cycle_exact(check, verilog):
+    eager = driven(verilog, "s_axil_arready", "{} | ~s_axil_arvalid")
+    assert check(eager, probes=8)
+    assert "the timing" in str(check(eager, probes=8, cycle_exact=True))
+
+
 def test_a_simulation_that_ends_itself_does_not_pass(check, verilog):
     verdict = check(verilog.replace("endmodule", "initial #200 $finish;\nendmodule", 1), probes=8)
     assert "ended before its script" in str(verdict)
