@@ -15,6 +15,7 @@ from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import extreme, tie
 
 _MOST_COLUMNS = 32  # of a network that is loaded; the others keep their weights
+_LONGEST_RUN = 2**34  # in clocks times weights, which takes Verilator some seconds
 _WORD_CLOCKS = 10  # to write, read or learn one word
 
 
@@ -63,7 +64,7 @@ def long_runs(session: Session, rng: Rng, effort: int) -> None:
     session.recall(probes, moves.named("a probe for a cycle"), held)
 
     # These clocks cost no transfers, so a large check can afford enough for the counts' top bits.
-    clocks = effort * max(1, effort // 16_000)
+    clocks = max(effort, min(effort * (effort // 16_000), _LONGEST_RUN // plan.units**2))
     longest = max(5, moves.rounds(clocks, (restless + 8) * plan.tick, MAX_STEPS))
     for halvings in range(max(1, longest.bit_length() - 6)):
         session.configure(Schedule(update="sync", limit=longest >> halvings))
