@@ -20,7 +20,7 @@ def yosys(folder, script):
 
 
 def synthesise(folder, command):
-    (folder / "core.v").write_bytes(Design(NETWORK, lanes=LANES).sources["hopfield.v"])
+    (folder / "core.v").write_bytes(*Design(hopfab.driver(NETWORK, lanes=LANES)).sources.values())
     written = "write_rtlil netlist.il; write_verilog -noattr netlist.v"
     yosys(folder, f"read_verilog core.v; {command} -top hopfield; {written}")
     return folder / "netlist.v"
