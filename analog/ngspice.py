@@ -17,10 +17,13 @@ from typing import Self, TypeVar
 
 from hopfab.golden.fixed import Reals
 from hopfab.golden.threads import cores
-from hopfab.toolchain import ToolError, library
+from hopfab.toolchain import ToolError, library, program
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# The workers fill the cores, so the threads that ngspice starts for BSIM models would only spin.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
 
 
 class SimulationError(ToolError):
@@ -33,11 +36,37 @@ def complaint(lines: Iterable[str]) -> str:
     return " ".join(said[:3])[:300] or "it gave no reason"
 
 
+def batch(deck: Path, seconds: float) -> subprocess.CompletedProcess[str]:
+    """Runs plain ``ngspice -b`` in the deck's folder. It does not outlive this process."""
+    tether = Path(__file__).with_name("tether.py")
+    command = [sys.executable, "-P", str(tether), str(program("ngspice")), "-b", deck.name]
+    theirs, ours = os.pipe()
+    with (
+        open(theirs, "rb") as follower,
+        subprocess.Popen(
+            command,
+            cwd=deck.parent,
+            stdin=follower,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            env=os.environ | _ONE_THREAD,
+        ) as process,
+        open(ours, "wb"),  # closed first, which ends the program if it still runs
+    ):
+        try:
+            printed = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired as error:
+            raise SimulationError(f"ngspice hung: no end in {seconds:.0f} s") from error
+    return subprocess.CompletedProcess(command, process.returncode, *printed)
+
+
 class Worker:
     """One child process, which loads ``netlist`` and finds included files from ``folder``."""
 
     def __init__(self, shared_library: str, netlist: str, folder: Path | None) -> None:
         script = Path(__file__).with_name("worker.py")
+        self._library = shared_library
         self._unsent: str | None = netlist
         self._connection, theirs = Pipe()
         with theirs:
@@ -48,23 +77,35 @@ class Worker:
                 stderr=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 cwd=folder,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                env=os.environ | _ONE_THREAD,
             )
 
     def run(
-        self, commands: Sequence[str], vectors: Sequence[str], seconds: float
+        self,
+        commands: Sequence[str],
+        vectors: Sequence[str],
+        seconds: float,
+        until: float | None = None,
     ) -> tuple[list[str], Reals | None]:
-        """ngspice's complaints, and ``vectors`` as columns if it has them all."""
+        """ngspice's complaints, and ``vectors`` as columns if it has them all.
+
+        After ``seconds`` of waiting it counts as hung. A transient pauses once its own time is past
+        ``until``, which must be before its last step, and the command ``resume`` continues it.
+        """
         try:
             if self._unsent:
                 self._connection.send(self._unsent)
                 self._unsent = None
-            self._connection.send((commands, vectors))
+            self._connection.send((list(commands), vectors, until))
             if not self._connection.poll(seconds):
                 raise SimulationError(f"ngspice hung: it gave no answer in {seconds:.0f} s")
             return self._connection.recv()
         except (EOFError, OSError) as error:
-            raise SimulationError(f"ngspice crashed (exit status {self.process.wait()})") from error
+            if (status := self.process.wait()) == os.EX_UNAVAILABLE:
+                raise ToolError(
+                    f"{self._library} cannot be loaded; set NGSPICE_LIBRARY_PATH to a libngspice"
+                ) from error
+            raise SimulationError(f"ngspice crashed (exit status {status})") from error
 
     def close(self) -> None:
         with self.process, self._connection:

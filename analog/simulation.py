@@ -1,7 +1,6 @@
 """Probes through a subcircuit in ngspice: loaded once, and each run until it is at rest."""
 
 import re
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,14 +13,16 @@ from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.deck import INSTANCE, bench, transient
-from hopfab.analog.ngspice import Pool, SimulationError, Worker, complaint
+from hopfab.analog.ngspice import Pool, SimulationError, Worker, batch, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, number, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
-from hopfab.toolchain import program
 
-_FIRST_TAUS = 16  # enough for most probes; the others run again, and longer each time
-_LONGER = 4
+# A run pauses now and then to see whether it has settled. Its length sets its longest step, so one
+# that gets to its end starts again, and longer.
+_FIRST_RUN_TAUS, _LONGER = 64, 4
+_FIRST_PAUSE_TAUS, _LATER = 12, 1.5  # a flip takes over 9 time constants to count as at rest
+_LAST_PAUSE = 0.75  # of a run
 
 
 @contextmanager
@@ -41,17 +42,7 @@ def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> Reals:
     with tempfile.TemporaryDirectory(prefix="hopfab-") as folder:
         Path(folder, f"{subcircuit.name}.lib").write_text(text, encoding="utf-8")
         Path(folder, "deck.cir").write_text(deck, encoding="utf-8")
-        try:
-            run = subprocess.run(
-                [program("ngspice"), "-b", "deck.cir"],
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                errors="replace",
-                timeout=_patience(crossbar),
-            )
-        except subprocess.TimeoutExpired as error:
-            raise SimulationError(f"ngspice hung: no end in {error.timeout:.0f} s") from error
+        run = batch(Path(folder, "deck.cir"), _patience(crossbar))
     outputs = re.findall(r"^out\d+ = ([-+.\deE]+)$", run.stdout, re.MULTILINE)
     if run.returncode or len(outputs) != crossbar.units:
         raise SimulationError(f"ngspice stopped early: {complaint(run.stderr.splitlines())}")
@@ -59,26 +50,37 @@ def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> Reals:
 
 
 def _settle(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Waveforms:
-    taus = _FIRST_TAUS
-    while taus < crossbar.limit_taus:
-        if crossbar.has_settled(run := _run(crossbar, worker, probe, taus)):
-            return run
-        taus *= _LONGER
-    return _run(crossbar, worker, probe, crossbar.limit_taus)
+    for run in _ever_longer(crossbar, worker, probe):
+        if crossbar.has_settled(run):
+            break
+    return run
 
 
-def _run(crossbar: Crossbar, worker: Worker, probe: NDArray[Any], taus: int) -> Waveforms:
-    units = crossbar.units
+def _ever_longer(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Iterator[Waveforms]:
+    """A probe's waveforms from the start to each pause, and at last to the limit."""
     precharge = [
         f"alter c.x{INSTANCE}.c{unit} ic = {number(volts)}"
         for unit, volts in enumerate(crossbar.precharge(probe))
     ]
-    said, columns = worker.run(
-        [*precharge, transient(crossbar, taus)],
-        ["time", *capacitor_pins(units), *output_pins(units)],
-        _patience(crossbar),
-    )
-    if columns is None or columns[-1, 0] < 0.999 * taus * crossbar.scale.tau:
+    taus, pause = 0, float(_FIRST_PAUSE_TAUS)
+    while taus < crossbar.limit_taus:
+        taus = min(max(_LONGER * taus, _FIRST_RUN_TAUS), crossbar.limit_taus)
+        commands = [*precharge, transient(crossbar, taus)]
+        while pause <= _LAST_PAUSE * taus:
+            yield _advance(crossbar, worker, commands, pause, pause=True)
+            commands, pause = ["resume"], _LATER * pause
+        yield _advance(crossbar, worker, commands, taus, pause=False)
+        pause = _LATER * taus
+
+
+def _advance(
+    crossbar: Crossbar, worker: Worker, commands: list[str], taus: float, *, pause: bool
+) -> Waveforms:
+    """The waveforms after ``commands``, which must get as far as ``taus``."""
+    units, end = crossbar.units, taus * crossbar.scale.tau
+    vectors = ["time", *capacitor_pins(units), *output_pins(units)]
+    said, columns = worker.run(commands, vectors, _patience(crossbar), end if pause else None)
+    if columns is None or columns[-1, 0] < 0.999 * end:
         raise SimulationError(f"ngspice stopped early: {complaint(said)}")
     if any(line.startswith("Error") for line in said) or not np.isfinite(columns).all():
         raise SimulationError(f"ngspice failed: {complaint(said)}")

@@ -1,11 +1,13 @@
 """A script that serves one libngspice to its parent: ``worker.py LIBRARY DESCRIPTOR``.
 
-The parent sends a netlist, then requests: commands to run, and the names of vectors to return.
-Each reply is what ngspice complained of, and the vectors as columns, or None if one is missing.
+The parent sends a netlist, then requests: commands to run, the names of vectors to return, and a
+time at which to pause or None. Each reply is what ngspice complained of, and the vectors as
+columns, or None if one is missing. A run's vectors last until a request that does not ``resume``.
 """
 
 import logging
 import os
+import re
 import sys
 import threading
 from contextlib import suppress
@@ -14,6 +16,9 @@ from multiprocessing.connection import Connection
 import numpy as np
 from numpy.typing import NDArray
 from PySpice.Spice.NgSpice.Shared import NgSpiceShared, ffi
+
+_PAUSED = re.compile(r"(\d+) *: condition met")
+_PAUSE_NOTES = re.compile(r"condition met|pause requested|simulation interrupted")
 
 
 class Simulator(NgSpiceShared):
@@ -29,6 +34,17 @@ class Simulator(NgSpiceShared):
         if stream == "stderr":
             self.complaints.append(line.strip())
         return 0
+
+    def perform(self, commands: list[str], until: float | None) -> None:
+        """Runs ``commands``, and pauses a transient at its first step past ``until`` seconds."""
+        pause = [] if until is None else [f"stop when time > {until:.9g}"]
+        for command in pause + commands:
+            with suppress(NameError):
+                self.exec_command(command)
+        # By its number, since `delete all` would take the netlist's `.save` cards with it.
+        if pause and (met := _PAUSED.search("\n".join(self.complaints))):
+            self.exec_command(f"delete {met[1]}")
+            self.complaints = [line for line in self.complaints if not _PAUSE_NOTES.search(line)]
 
     def columns(self, names: list[str]) -> NDArray[np.float64] | None:
         """Vectors of the last run, copied straight from ngspice's memory."""
@@ -46,13 +62,12 @@ def serve(simulator: Simulator, parent: Connection) -> None:
     with suppress(NameError):  # the base of all PySpice's errors
         simulator.load_circuit(parent.recv())
     while True:
-        commands, names = parent.recv()
-        for command in commands:
-            with suppress(NameError):
-                simulator.exec_command(command)
+        commands, names, until = parent.recv()
+        if "resume" not in commands:
+            simulator.destroy()
+        simulator.perform(commands, until)
         columns = simulator.columns(names)
         parent.send((simulator.complaints, columns))
-        simulator.destroy()
         simulator.complaints.clear()
 
 
@@ -65,4 +80,8 @@ def follow_parent() -> None:
 if __name__ == "__main__":
     logging.disable()
     threading.Thread(target=follow_parent, daemon=True).start()
-    serve(Simulator(sys.argv[1]), Connection(int(sys.argv[2])))
+    try:
+        simulator = Simulator(sys.argv[1])
+    except OSError:
+        sys.exit(os.EX_UNAVAILABLE)
+    serve(simulator, Connection(int(sys.argv[2])))

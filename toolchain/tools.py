@@ -2,6 +2,7 @@
 
 import ctypes.util
 import logging
+import os
 import shutil
 import subprocess
 import sys
@@ -47,7 +48,12 @@ def program(name: str) -> Path:
 
 
 def library(name: str) -> str:
-    """What to give ``dlopen`` for one of `LIBRARIES`: the system's, or else the cache's."""
+    """What to give ``dlopen`` for one of `LIBRARIES`: the system's, or else the cache's.
+
+    A variable such as ``NGSPICE_LIBRARY_PATH``, which PySpice reads too, comes before either.
+    """
+    if chosen := os.environ.get(f"{name.upper()}_LIBRARY_PATH"):
+        return os.path.abspath(chosen) if os.sep in chosen else chosen
     file = Path("lib", f"lib{name}{_SHARED_SUFFIX}")
     return ctypes.util.find_library(name) or str(_cached(LIBRARIES[name], file))
 
