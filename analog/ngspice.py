@@ -86,8 +86,9 @@ class Worker:
         vectors: Sequence[str],
         seconds: float,
         until: float | None = None,
+        since: int = 0,
     ) -> tuple[list[str], Reals | None]:
-        """ngspice's complaints, and ``vectors`` as columns if it has them all.
+        """ngspice's complaints, and ``vectors`` as columns from row ``since``, if it has them all.
 
         After ``seconds`` of waiting it counts as hung. A transient pauses once its own time is past
         ``until``, which must be before its last step, and the command ``resume`` continues it.
@@ -96,7 +97,7 @@ class Worker:
             if self._unsent:
                 self._connection.send(self._unsent)
                 self._unsent = None
-            self._connection.send((list(commands), vectors, until))
+            self._connection.send((list(commands), vectors, until, since))
             if not self._connection.poll(seconds):
                 raise SimulationError(f"ngspice hung: it gave no answer in {seconds:.0f} s")
             return self._connection.recv()

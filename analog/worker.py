@@ -1,8 +1,9 @@
 """A script that serves one libngspice to its parent: ``worker.py LIBRARY DESCRIPTOR``.
 
-The parent sends a netlist, then requests: commands to run, the names of vectors to return, and a
-time at which to pause or None. Each reply is what ngspice complained of, and the vectors as
-columns, or None if one is missing. A run's vectors last until a request that does not ``resume``.
+The parent sends a netlist, then requests: commands to run, the names of vectors to return, a time
+at which to pause or None, and the first row wanted. Each reply is what ngspice complained of, and
+the vectors as columns, or None if one is missing. A run's vectors last until a request that does
+not ``resume``.
 """
 
 import logging
@@ -46,15 +47,15 @@ class Simulator(NgSpiceShared):
             self.exec_command(f"delete {met[1]}")
             self.complaints = [line for line in self.complaints if not _PAUSE_NOTES.search(line)]
 
-    def columns(self, names: list[str]) -> NDArray[np.float64] | None:
-        """Vectors of the last run, copied straight from ngspice's memory."""
+    def columns(self, names: list[str], since: int) -> NDArray[np.float64] | None:
+        """Vectors of the last run from row ``since``, copied straight from ngspice's memory."""
         columns = []
         for name in names:
             vector = self._ngspice_shared.ngGet_Vec_Info(name.encode())
             if vector == ffi.NULL or not vector.v_length:
                 return None
             columns.append(np.frombuffer(ffi.buffer(vector.v_realdata, 8 * vector.v_length)))
-        return np.column_stack(columns)
+        return np.column_stack([column[since:] for column in columns])
 
 
 def serve(simulator: Simulator, parent: Connection) -> None:
@@ -62,11 +63,11 @@ def serve(simulator: Simulator, parent: Connection) -> None:
     with suppress(NameError):  # the base of all PySpice's errors
         simulator.load_circuit(parent.recv())
     while True:
-        commands, names, until = parent.recv()
+        commands, names, until, since = parent.recv()
         if "resume" not in commands:
             simulator.destroy()
         simulator.perform(commands, until)
-        columns = simulator.columns(names)
+        columns = simulator.columns(names, since)
         parent.send((simulator.complaints, columns))
         simulator.complaints.clear()
 

@@ -165,9 +165,12 @@ class LiteBridge(wiring.Component):
 
 
 def flat_ports(core: Any) -> dict[str, tuple[wiring.Flow, Any]]:
-    """A core's ports under the names that Verilog tools know, with their directions."""
+    """A core's ports under the names that Verilog tools know, with their directions.
+
+    It need not have a bus, and any plain ports keep their own names.
+    """
     probes, results = core.probes, core.results
-    return {
+    ports = {
         "s_axis_tdata": (In, probes.p.data),
         "s_axis_tlast": (In, probes.p.last),
         "s_axis_tuser": (In, probes.p.user.as_value()),
@@ -177,10 +180,14 @@ def flat_ports(core: Any) -> dict[str, tuple[wiring.Flow, Any]]:
         "m_axis_tlast": (Out, results.p.last),
         "m_axis_tvalid": (Out, results.valid),
         "m_axis_tready": (In, results.ready),
-    } | {
-        f"s_axil_{name}": (member.flow.flip(), getattr(core.bus, name))
-        for name, member in lite_signature(0).members.items()
     }
+    for name, member in core.signature.members.items():
+        if member.is_port:
+            ports[name] = member.flow, getattr(core, name)
+        elif name == "bus":
+            for wire, lite in lite_signature(0).members.items():
+                ports[f"s_axil_{wire}"] = lite.flow.flip(), getattr(core.bus, wire)
+    return ports
 
 
 class Flat(wiring.Component):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import Network
 from hopfab.golden.outcome import Recall, Status
+from hopfab.golden.patterns import States
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import SHORT, WORD, Trailer, Words, field
 from hopfab.hdl.plan import Plan
@@ -133,6 +134,12 @@ def pack_bits(rows: NDArray[np.bool_]) -> Words:
     """Each row as beats: unit ``i`` is bit ``i % 32`` of beat ``i // 32``."""
     bits = np.pad(rows, ((0, 0), (0, -rows.shape[1] % WORD)))
     return np.packbits(np.ascontiguousarray(bits), axis=1, bitorder="little").view("<u4")
+
+
+def unpack_states(beats: Words, units: int) -> States:
+    """Each row of beats as a state in ±1."""
+    octets = np.ascontiguousarray(beats, "<u4").view(np.uint8)
+    return 2 * np.unpackbits(octets, axis=1, count=units, bitorder="little").view(np.int8) - 1
 
 
 def trailer(status: Any, count: Any) -> Any:

@@ -6,6 +6,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from hopfab.hdl.arithmetic import pieces
 from hopfab.hdl.axi import SHORT, WORD, Flags, ProbeBeat, ResultBeat, Trailer
 
 
@@ -180,3 +181,14 @@ class Framer(wiring.Component):
                     with m.If(results.ready):
                         finish()
         return m
+
+
+def held_units(m: Module, framer: Framer, units: int) -> Signal:
+    """A register with a bit set for each unit that the probe under way holds."""
+    held = Signal(units, reset_less=True)
+    for index, word in enumerate(pieces(held, WORD)):
+        with m.If(framer.idle):
+            m.d.sync += word.eq(0)
+        with m.Elif(framer.in_mask & (framer.frame.index == index)):
+            m.d.sync += word.eq(framer.frame.beat)
+    return held

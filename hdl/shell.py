@@ -7,9 +7,8 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.outcome import Status
-from hopfab.hdl.arithmetic import pieces
-from hopfab.hdl.axi import WORD, LiteBridge, access_signature, core_signature
-from hopfab.hdl.framer import Framer, frame_signature
+from hopfab.hdl.axi import LiteBridge, access_signature, core_signature
+from hopfab.hdl.framer import Framer, frame_signature, held_units
 from hopfab.hdl.plan import Plan, Region
 from hopfab.hdl.registers import LIMIT, MAGIC, MODE, STEPS, RegisterFile
 
@@ -66,13 +65,7 @@ class Shell(wiring.Component):
         wiring.connect(m, wiring.flipped(self.ports.bus), bridge.bus)
         wiring.connect(m, wiring.flipped(frame), framer.frame)
 
-        held = Signal(plan.units, reset_less=True)
-        for index, word in enumerate(pieces(held, WORD)):
-            with m.If(framer.idle):
-                m.d.sync += word.eq(0)
-            with m.Elif(framer.in_mask & (frame.index == index)):
-                m.d.sync += word.eq(frame.beat)
-
+        held = held_units(m, framer, plan.units)
         finished = Signal()
         m.d.sync += finished.eq(frame.recalled)
         with m.If(finished):

@@ -14,7 +14,7 @@ from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import Words
 from hopfab.hdl.binary.core import BinaryCore
 from hopfab.hdl.binary.plan import BinaryPlan
-from hopfab.hdl.driver import Array, Driver, Held, pack_bits
+from hopfab.hdl.driver import Array, Driver, Held, pack_bits, unpack_states
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,7 @@ class BinaryDriver(Driver):
         return pack_bits(states > 0)
 
     def states(self, beats: Words) -> States:
-        octets = np.ascontiguousarray(beats, "<u4").view(np.uint8)
-        bits = np.unpackbits(octets, axis=1, count=self.plan.units, bitorder="little")
-        return 2 * bits.view(np.int8) - 1
+        return unpack_states(beats, self.plan.units)
 
     def usual_clocks(self, recall: Recall) -> Integers:
         assert recall.flips is not None and recall.steps is not None

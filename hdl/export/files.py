@@ -9,6 +9,7 @@ import jinja2
 from hopfab.golden.fixed import largest
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD, Flat
+from hopfab.hdl.controller import Controller
 from hopfab.hdl.driver import Array, Driver, settings
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.plan import Region
@@ -35,6 +36,17 @@ class Batch:
 def core_verilog(driver: Driver, name: str) -> str:
     modules = convert(Flat(driver.core()), name)
     return _render("core.v", driver, name, waivers=_WAIVERS, modules=modules)
+
+
+def controller_verilog(controller: Controller, name: str, analog_side: str) -> str:
+    """The controller of an analog array, with some lines on what its ports must be wired to."""
+    return _template("controller.v").render(
+        name=name,
+        controller=controller,
+        analog_side=analog_side.splitlines(),
+        waivers=_WAIVERS,
+        modules=convert(Flat(controller), name),
+    )
 
 
 def testbench(driver: Driver, name: str, batches: Sequence[Batch]) -> str:
@@ -81,6 +93,11 @@ def _literal(beats: Array) -> str:
 
 
 def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
+    facts |= {"name": name, "plan": driver.plan, "counted": driver.counted}
+    return _template(template).render(facts, graded=driver.network.kind == "graded")
+
+
+def _template(file: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         undefined=jinja2.StrictUndefined,
@@ -90,5 +107,4 @@ def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
     # A user's name for a pattern stays on its line, and in ASCII.
     environment.filters |= {"literal": _literal, "comment": lambda text: ascii(text)[1:-1]}
     environment.globals |= {"largest": largest, "Region": Region}
-    facts |= {"name": name, "plan": driver.plan, "counted": driver.counted}
-    return environment.get_template(template).render(facts, graded=driver.network.kind == "graded")
+    return environment.get_template(file)

@@ -15,10 +15,4 @@
 //         31:30 the status (0 settled, 1 cycle, 2 limit, 3 the probe was cut short by tlast).
 // s_axil  Registers, biases and weights: see {{ name }}.h. If unused, tie its inputs to 0.
 
-/* verilator lint_save */
-{% for warning, reason in waivers.items() %}
-/* verilator lint_off {{ warning }} */  // {{ reason }}
-{% endfor %}
-
-{{ modules }}
-/* verilator lint_restore */
+{% include "modules.v" %}

@@ -1,0 +1,198 @@
+"""The mixed-signal back end: the controller in Amaranth's simulator, in lock-step with ngspice.
+
+At each edge the controller samples the comparators. Then its outputs set the switches, and ngspice
+runs on to the next edge.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from amaranth.sim import Simulator
+
+from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.frontend import CLOCKS_PER_TAU, Bits, FrontEnd, Transient
+from hopfab.analog.ngspice import Pool, SimulationError, Worker
+from hopfab.analog.scale import Scale
+from hopfab.analog.subcircuit import Subcircuit
+from hopfab.analog.waveforms import Waveforms
+from hopfab.golden.errors import InputError
+from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.outcome import Recall, Status
+from hopfab.golden.patterns import States
+from hopfab.golden.progress import progress
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.axi import Trailer, Words
+from hopfab.hdl.controller import Controller, Timing
+from hopfab.hdl.driver import Held, pack_bits, unpack_states
+from hopfab.hdl.export.files import controller_verilog
+
+_LOAD_TAUS = 2
+_SPARE_CLOCKS = 8  # between the phases of a recall
+_BATCH = 16  # probes that follow each other in one transient, which ngspice keeps whole
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trace:
+    """One recall, from the probe's first beat to the result's last.
+
+    Attributes:
+        state, status, steps: The result, as it came off the stream. A step is a clock of free run.
+        taking, sending: For each clock, whether a beat passed on either stream.
+        closed: For each clock and unit, the switch.
+        high, low: The comparators at the end of each clock.
+        waveforms: The array's voltages throughout.
+        free_run: Those from the array's release, as time 0, to the controller's decision.
+    """
+
+    state: States
+    status: Status
+    steps: int
+    taking: Bits
+    sending: Bits
+    closed: Bits
+    high: Bits
+    low: Bits
+    waveforms: Waveforms
+    free_run: Waveforms
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    """An array, the switches and comparators round it, and the timing of its controller."""
+
+    network: Network
+    front: FrontEnd
+    subcircuit: Subcircuit
+    timing: Timing
+
+    @classmethod
+    def of(cls, network: Network, *, scale: Scale = Scale(), limit: int | None = None) -> Self:
+        """The one for the subcircuit that ships, which gives up after ``limit`` time constants."""
+        check_binary(network)
+        crossbar = Crossbar.of(network, scale)
+        if limit is not None:
+            crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
+        return cls.around(network, crossbar, Subcircuit.of(crossbar))
+
+    @classmethod
+    def around(cls, network: Network, crossbar: Crossbar, subcircuit: Subcircuit) -> Self:
+        front = FrontEnd(crossbar)
+        timing = Timing(
+            load=CLOCKS_PER_TAU * _LOAD_TAUS,
+            steady=math.ceil(CLOCKS_PER_TAU * front.silent_taus),
+            limit=CLOCKS_PER_TAU * crossbar.limit_taus,
+        )
+        return cls(network, front, subcircuit, timing)
+
+    def controller(self) -> Controller:
+        return Controller(units=self.network.units, timing=self.timing)
+
+    def files(self, name: str) -> dict[str, str]:
+        """The controller's Verilog, by its file name."""
+        module = f"{name}_controller"
+        return {f"{module}.v": controller_verilog(self.controller(), module, self.front.wiring())}
+
+    def recall(self, probes: States, held: Held = None) -> tuple[Recall, Trace]:
+        """The results, and the trace of the first probe."""
+        first, results = None, []
+        with self.simulate(probes, held) as traces:
+            for row, trace in enumerate(progress(traces, "ngspice", len(probes))):
+                if isinstance(trace, SimulationError):
+                    raise SimulationError(f"Probe {row}: {trace}")
+                first = first or trace
+                results.append((trace.state, trace.status, trace.steps, len(trace.closed)))
+        if first is None:
+            raise InputError("There are no probes to run")
+        states, codes, steps, cycles = map(np.array, zip(*results, strict=True))
+        return Recall(self.network, states, codes.astype(np.uint8), None, steps, cycles), first
+
+    @contextmanager
+    def simulate(
+        self, probes: States, held: Held = None
+    ) -> Iterator[Iterator[Trace | SimulationError]]:
+        """Gives each probe's trace in turn, or the reason why its batch has none."""
+        packets = pack_bits(probes > 0)
+        if held is not None:
+            packets = np.hstack([packets, pack_bits(held)])
+        batches = [packets[first : first + _BATCH] for first in range(0, len(packets), _BATCH)]
+        path = self.subcircuit.path
+        with Pool(self.front.netlist(self.subcircuit), path and path.parent) as pool:
+            answers = pool.map(partial(_cosimulate, self), batches)
+            yield (
+                answer if isinstance(answer, SimulationError) else answer[row]
+                for batch, answer in zip(batches, answers, strict=True)
+                for row in range(len(batch))
+            )
+
+
+def check_binary(network: Network) -> None:
+    if not isinstance(network, BinaryNetwork):
+        raise InputError(
+            "The mixed-signal controller loads and reads one bit for each unit, so it cannot run "
+            f"a {network.kind} network; use --on spice or --on rtl"
+        )
+
+
+def _cosimulate(system: System, worker: Worker, packets: Words) -> list[Trace]:
+    """Sends each packet, and takes its result, without a stall."""
+    controller, timing, traces = system.controller(), system.timing, []
+    probes, results, units = controller.probes, controller.results, controller.units
+    patience = timing.load + timing.limit + 3 * controller.beats + _SPARE_CLOCKS
+    array = Transient(system.front, worker, patience * len(packets))
+
+    async def recall(ctx: Any, beats: list[int], start: int) -> Trace:
+        ctx.set(probes.p.user.hold, len(beats) > controller.beats)
+        answer: list[int] = []
+        history = []
+        while len(answer) <= controller.beats:
+            if len(history) == patience:
+                raise SimulationError(f"the controller gave no result in {patience} clocks")
+            ctx.set(probes.valid, bool(beats))
+            ctx.set(probes.p.data, beats[0] if beats else 0)
+            closed = _bits(ctx.get(controller.closed), units)
+            high, low = array.clock(closed, _bits(ctx.get(controller.positive), units))
+            ctx.set(controller.high, _number(high))
+            ctx.set(controller.low, _number(low))
+            if taking := bool(beats and ctx.get(probes.ready)):
+                del beats[0]
+            if sending := bool(ctx.get(results.valid)):
+                answer.append(ctx.get(results.p.data))
+            history.append((taking, sending, closed, high, low))
+            await ctx.tick()
+
+        signals = map(np.array, zip(*history, strict=True))
+        named = dict(zip(("taking", "sending", "closed", "high", "low"), signals, strict=True))
+        trailer = Trailer.from_bits(answer.pop())
+        release = start + int(named["closed"].all(axis=1).argmax()) + timing.load
+        return Trace(
+            state=unpack_states(np.array([answer], np.uint32), units)[0],
+            status=Status(trailer.status),
+            steps=trailer.count,
+            waveforms=array.waveforms(start, start + len(history)),
+            free_run=array.waveforms(release, release + trailer.count),
+            **named,
+        )
+
+    async def host(ctx: Any) -> None:
+        ctx.set(results.ready, 1)
+        for beats in packets.tolist():
+            traces.append(await recall(ctx, beats, sum(len(trace.closed) for trace in traces)))
+
+    simulator = Simulator(controller)
+    simulator.add_clock(1e-6)  # only the edges count; time is ngspice's
+    simulator.add_testbench(host)
+    simulator.run()
+    return traces
+
+
+def _bits(number: int, units: int) -> Bits:
+    return np.array([number >> unit & 1 for unit in range(units)], np.bool_)
+
+
+def _number(bits: Bits) -> int:
+    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
