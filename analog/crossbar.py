@@ -6,18 +6,23 @@ the capacitor, so each unit's leak is what is left of one common load 1/R. The c
 carry the model's potentials divided by that load, and the amplifiers make it up in gain.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.analog.neurons import Neuron, cmos, opamp
+from hopfab.analog.neurons.amplifier import Amplifier
+from hopfab.analog.neurons.measuring import Response, measure
 from hopfab.analog.scale import Scale
 from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.continuous import ACCURACY, ContinuousModel
+from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.dynamics import REST
+from hopfab.golden.lagging import LaggingModel
 from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.outcome import Status
 
@@ -48,6 +53,8 @@ class Crossbar:
             units, whose probes are outputs.
         limit_taus: The longest run, in time constants.
         step_error: The error allowed in one time step, as a share of a capacitor's voltage.
+        amplifier: Each unit's, as parts. None if it is ideal.
+        response: What that amplifier does in ngspice, under the mean load of an output.
     """
 
     model: ContinuousModel
@@ -62,9 +69,11 @@ class Crossbar:
     probe_volts: Reals | None
     limit_taus: int
     step_error: float
+    amplifier: Amplifier | None = None
+    response: Response | None = None
 
     @classmethod
-    def of(cls, network: Network, scale: Scale = Scale()) -> Self:
+    def of(cls, network: Network, scale: Scale = Scale(), neuron: Neuron = Neuron()) -> Self:
         """The circuit that holds the patterns of ``network``."""
         if binary := isinstance(network, BinaryNetwork):
             model = continuous_model(network)
@@ -77,7 +86,7 @@ class Crossbar:
         load = (1 + _LEAST_LEAK) * max(rows.max(), levels.max())
         leaks = load - rows
         siemens = 1 / (scale.r_min * max(weights.max(), bias.max(), leaks.max()))
-        return cls(
+        ideal = cls(
             model=model,
             scale=scale,
             weight_siemens=siemens * model.weights,
@@ -90,6 +99,35 @@ class Crossbar:
             probe_volts=levels * scale.supply / load if binary else None,
             limit_taus=_BINARY_TAUS if binary else _GRADED_TAUS,
             step_error=_STEP_ERROR if binary or model.symmetric else _LAPPING_STEP_ERROR,
+        )
+        return ideal if neuron.ideal else ideal._with(neuron)
+
+    def _with(self, neuron: Neuron) -> Self:
+        """The same resistors and capacitors, around an amplifier that could be built."""
+        if self.graded:
+            raise InputError(
+                "A graded network's states are set by the exact curve of its units, which "
+                f"--neuron {neuron.kind} does not have; use --neuron ideal, or a binary rule"
+            )
+        loads = np.array([(sign * self.weight_siemens).clip(min=0).sum(axis=0) for sign in (1, -1)])
+        if neuron.kind == "opamp":
+            amplifier = opamp.design(neuron, self.gain, self.scale.r_min)
+        else:
+            amplifier = cmos.design(neuron, loads.max())
+        response = measure(amplifier, self.scale.supply, loads.mean())
+        return replace(self, amplifier=amplifier, response=response)
+
+    @property
+    def equations(self) -> ContinuousModel | LaggingModel:
+        """The model, with a real amplifier's curves and pole in place of the ideal curve."""
+        if (response := self.response) is None:
+            return self.model
+        return LaggingModel(
+            weights=self.model.weights,
+            bias=self.model.bias,
+            inputs=response.input_volts / self.potential_volts,
+            curves=np.array([response.true_volts, response.inverted_volts]) / self.scale.supply,
+            lag=response.lag_seconds / self.scale.tau,
         )
 
     @property
@@ -108,14 +146,14 @@ class Crossbar:
         return probes * self.probe_volts
 
     def golden(self, start_volts: Reals, seconds: Reals, accuracy: float = ACCURACY) -> Waveforms:
-        """What the model says that the circuit does. No part's value enters into it."""
-        potentials = self.model.trajectory(
+        """What the model says that the circuit does. No resistor's value enters into it."""
+        potentials = self.equations.trajectory(
             start_volts / self.potential_volts, seconds / self.scale.tau, accuracy
         )
         return Waveforms(
             seconds=seconds,
             capacitor_volts=potentials * self.potential_volts,
-            output_volts=self.model.outputs(potentials) * self.scale.supply,
+            output_volts=self.equations.outputs(potentials) * self.scale.supply,
         )
 
     def swing(self, run: Waveforms) -> Reals:
@@ -136,7 +174,7 @@ class Crossbar:
     def has_settled(self, run: Waveforms) -> bool:
         """Whether a run came to rest, and not on a balance that any noise would tip."""
         still = self._has_arrived(run) if self.graded else run.at_rest()
-        return still and self.model.is_stable(run.capacitor_volts[-1] / self.potential_volts)
+        return still and self.equations.is_stable(run.capacitor_volts[-1] / self.potential_volts)
 
     def _has_arrived(self, run: Waveforms) -> bool:
         """Slowness is not rest, since a slow mode creeps a long way.

@@ -168,19 +168,31 @@ class ContinuousModel:
 
         ``accuracy`` bounds each step's error, relative to u or, near zero, to 1/λ.
         """
-        from scipy.integrate import ODEintWarning, odeint
+        return integrate(self.rates, self.jacobian, start, times, accuracy, self.gain)
 
-        # LSODA, since an amplifier that rests on its slope makes the equations stiff.
-        with warnings.catch_warnings(action="error", category=ODEintWarning):
-            return odeint(
-                lambda potentials, _: self.rates(potentials),
-                start,
-                np.append(0.0, times),
-                Dfun=lambda potentials, _: self.jacobian(potentials),
-                rtol=accuracy,
-                atol=accuracy / self.gain,
-                mxstep=_MOST_STEPS,
-            )[1:]
+
+def integrate(
+    rates: Callable[[Reals], Reals],
+    jacobian: Callable[[Reals], Reals],
+    start: ArrayLike,
+    times: Reals,
+    accuracy: float,
+    gain: float,
+) -> Reals:
+    """The state at each of ``times``. Near zero, ``accuracy`` is relative to 1/``gain``."""
+    from scipy.integrate import ODEintWarning, odeint
+
+    # LSODA, since an amplifier that rests on its slope makes the equations stiff.
+    with warnings.catch_warnings(action="error", category=ODEintWarning):
+        return odeint(
+            lambda state, _: rates(state),
+            start,
+            np.append(0.0, times),
+            Dfun=lambda state, _: jacobian(state),
+            rtol=accuracy,
+            atol=accuracy / gain,
+            mxstep=_MOST_STEPS,
+        )[1:]
 
 
 def _divided(values: Reals, divisor: float | Reals) -> Reals:
