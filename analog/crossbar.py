@@ -6,6 +6,7 @@ the capacitor, so each unit's leak is what is left of one common load 1/R. The c
 carry the model's potentials divided by that load, and the amplifiers make it up in gain.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -25,6 +26,9 @@ from hopfab.golden.graded.dynamics import REST
 from hopfab.golden.lagging import LaggingModel
 from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.outcome import Status
+
+Resistor = tuple[str, str, str, float]
+"""Its name, its two nodes, and its conductance in siemens."""
 
 _LEAST_LEAK = 0.1  # of the heaviest row's conductance
 _BINARY_TAUS, _GRADED_TAUS = 64, 256
@@ -138,6 +142,20 @@ class Crossbar:
     def graded(self) -> bool:
         """Whether its states are the outputs themselves, and not the rails that they are near."""
         return self.probe_volts is None
+
+    def resistors(self, unit: int) -> Iterator[Resistor]:
+        """Those that feed and load one capacitor."""
+        capacitor, row = f"cap{unit}", self.weight_siemens[unit]
+        yield f"leak{unit}", "0", capacitor, self.leak_siemens[unit]
+        if bias := self.bias_siemens[unit]:
+            yield f"bias{unit}", "vdd" if bias > 0 else "vss", capacitor, abs(bias)
+        for source in np.flatnonzero(row):
+            side = "out" if row[source] > 0 else "inv"
+            yield f"w{unit}_{source}", f"{side}{source}", capacitor, abs(row[source])
+
+    def gain_and_offset(self, unit: int) -> tuple[float, float]:
+        """Of one ideal amplifier; the offset is in volts at its input."""
+        return self.gain, 0.0
 
     def precharge(self, probes: NDArray[Any]) -> Reals:
         """The capacitors' voltages that present one probe, or rows of them."""

@@ -131,10 +131,12 @@ def precharge_formula(crossbar: Crossbar) -> str:
     return f"{number(volts)}*{inverse}({number(stretch)}*x)"
 
 
-def _amplifier(crossbar: Crossbar, capacitor: str) -> str:
+def _amplifier(crossbar: Crossbar, unit: int) -> str:
     function, stretch, _ = _CURVES[crossbar.model.transfer]
     volts = crossbar.scale.supply / stretch
-    return f"{number(volts)}*{function}({number(crossbar.gain / volts)}*v({capacitor}))"
+    gain, offset = crossbar.gain_and_offset(unit)
+    signal = f"(v(cap{unit}){offset:+.9g})" if offset else f"v(cap{unit})"
+    return f"{number(volts)}*{function}({number(gain / volts)}*{signal})"
 
 
 def _amplifying(crossbar: Crossbar) -> dict[str, str]:
@@ -171,22 +173,13 @@ def _coding(crossbar: Crossbar) -> dict[str, str]:
 
 def _add_unit(netlist: SubCircuit, crossbar: Crossbar, unit: int) -> None:
     capacitor = f"cap{unit}"
-
-    def resistor(name: str, source: str, siemens: float) -> None:
-        netlist.R(name, source, capacitor, number(1 / abs(siemens)))
-
     netlist.C(unit, capacitor, 0, number(crossbar.farads))
     if crossbar.amplifier:
         nodes = capacitor, f"out{unit}", f"inv{unit}", "vdd", "vss"
         netlist.X(unit, f"{netlist.name}_neuron", *nodes)
     else:
-        curve = _amplifier(crossbar, capacitor)
+        curve = _amplifier(crossbar, unit)
         netlist.B(f"out{unit}", f"out{unit}", 0, voltage_expression=curve)
         netlist.B(f"inv{unit}", f"inv{unit}", 0, voltage_expression=f"-{curve}")
-    resistor(f"leak{unit}", "0", crossbar.leak_siemens[unit])
-    if bias := crossbar.bias_siemens[unit]:
-        resistor(f"bias{unit}", "vdd" if bias > 0 else "vss", bias)
-    row = crossbar.weight_siemens[unit]
-    for source in np.flatnonzero(row):
-        side = "out" if row[source] > 0 else "inv"
-        resistor(f"w{unit}_{source}", f"{side}{source}", row[source])
+    for name, one, other, siemens in crossbar.resistors(unit):
+        netlist.R(name, one, other, number(1 / siemens))

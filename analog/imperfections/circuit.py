@@ -1,0 +1,61 @@
+"""One circuit as it was built: a crossbar like any other, to the netlist and the simulator."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from hopfab.analog.crossbar import Crossbar, Resistor
+from hopfab.analog.imperfections.mesh import Mesh
+from hopfab.analog.imperfections.parts import Parts, net_siemens
+from hopfab.golden.errors import InputError
+from hopfab.golden.mismatched import MismatchedModel
+
+_FLOATING = 1e-12  # the load of a capacitor that has lost all its resistors
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImperfectCrossbar(Crossbar):
+    """Its ``model`` and its netlist both follow ``parts``. The other values are the design's."""
+
+    model: MismatchedModel
+    parts: Parts
+
+    @classmethod
+    def built(cls, design: Crossbar, parts: Parts) -> Self:
+        if design.amplifier:
+            raise InputError("Imperfections are modelled around the ideal neuron only")
+        values = {field.name: getattr(design, field.name) for field in fields(Crossbar)}
+        return cls(**values | {"model": _model(design, parts)}, parts=parts)
+
+    def resistors(self, unit: int) -> Iterator[Resistor]:
+        if leak := self.parts.leak_siemens[unit]:
+            yield f"leak{unit}", "0", f"cap{unit}", leak
+        yield from self._rows[unit]
+
+    def gain_and_offset(self, unit: int) -> tuple[float, float]:
+        return self.gain * self.parts.gain_ratios[unit], self.parts.offset_volts[unit]
+
+    @cached_property
+    def _rows(self) -> list[list[Resistor]]:
+        return Mesh(self.parts).resistors()
+
+
+def _model(design: Crossbar, parts: Parts) -> MismatchedModel:
+    """Kirchhoff's current law at each capacitor, in the design's units of time and potential."""
+    cells, between = Mesh(parts).reduced()
+    ohms = design.scale.tau / design.farads  # the load that every capacitor should have
+    loads = cells.sum(axis=1) + parts.leak_siemens + (0 if between is None else between.sum(axis=1))
+    drives = net_siemens(cells) * (ohms * design.scale.supply / design.potential_volts)
+    return MismatchedModel(
+        weights=np.ascontiguousarray(drives[:, :-1]),
+        bias=drives[:, -1],
+        gain=design.model.gain,
+        transfer=design.model.transfer,
+        resistance=1 / (ohms * loads).clip(min=_FLOATING),
+        gain_ratios=parts.gain_ratios,
+        offsets=parts.offset_volts / design.potential_volts,
+        crosstalk=None if between is None else ohms * between,
+    )
