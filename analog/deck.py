@@ -89,6 +89,7 @@ def bench(crossbar: Crossbar, name: str) -> str:
 
     # ngspice takes reltol for Newton's method and trtol × reltol for a step's error. Only the
     # second needs to be small. Its absolute tolerances must follow the size of the signals.
+    # An ngspice that was built without the KLU solver passes over that option.
     coulombs = crossbar.farads * crossbar.signal_volts
     options = {
         "reltol": _NEWTON_SLACK * step_error,
@@ -100,7 +101,7 @@ def bench(crossbar: Crossbar, name: str) -> str:
     }
     cards = [
         *map(str, netlist.elements),
-        ".options noinit " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
+        ".options noinit klu " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
         ".save " + " ".join(f"v({pin})" for pin in capacitor_pins(units) + output_pins(units)),
     ]
     return fold("\n".join(cards))

@@ -1,7 +1,8 @@
 """What a recall gives, on any back end."""
 
 import enum
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from hopfab.golden.network import Network
 
 
 class Status(enum.IntEnum):
-    """How a recall ended. The values are the ones that the digital core sends."""
+    """How a recall ended. The values up to 2 are the ones that the digital core sends."""
 
     SETTLED = 0
     """A step changed nothing; for a circuit, its voltages came to rest."""
@@ -21,6 +22,8 @@ class Status(enum.IntEnum):
     """A step ended as the step two before did; for graded units, they oscillate."""
     LIMIT = 2
     """Neither, in the steps or the time allowed."""
+    FAILED = 4  # the core sends 3 for a probe that was cut short
+    """The simulator did not converge, hung or crashed, so the probe has no result."""
 
     def __str__(self) -> str:
         return self.name.lower()
@@ -37,6 +40,7 @@ class Recall:
         flips: How often a unit changed. A circuit has no such count.
         steps: Sweeps or synchronous updates, the last included. A circuit has none.
         cycles: On RTL, clocks from the probe's first beat to the result's last.
+        failures: By row, why the simulator failed on a probe. Such a state is all zeros.
     """
 
     network: Network
@@ -45,17 +49,21 @@ class Recall:
     flips: Integers | None = None
     steps: Integers | None = None
     cycles: Integers | None = None
+    failures: Mapping[int, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.states)
 
     @cached_property
     def status(self) -> list[str]:
-        """``settled``, ``cycle`` or ``limit``, for each probe."""
-        words = [str(status) for status in Status]
+        """``settled``, ``cycle``, ``limit`` or ``failed``, for each probe."""
+        words = {status.value: str(status) for status in Status}
         return [words[code] for code in self.codes.tolist()]
 
     @cached_property
     def matches(self) -> list[str | None]:
         """The name of the pattern in which each probe ended, or None."""
-        return self.network.matches(self.states)
+        names = self.network.matches(self.states)
+        for row in self.failures:
+            names[row] = None
+        return names

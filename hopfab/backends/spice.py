@@ -19,7 +19,7 @@ from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import Network
 from hopfab.golden.network.base import check_each
-from hopfab.golden.outcome import Recall
+from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.progress import progress
 from hopfab.golden.schedule import Schedule
 
@@ -39,15 +39,20 @@ def recall(
 ) -> Recall:
     """Runs each row of ``probes`` through the subcircuit until it settles or time runs out.
 
-    That is after ``limit`` time constants: by default 64, or 256 for graded units.
+    That is after ``limit`` time constants: by default 64, or 256 for graded units. A probe on
+    which ngspice fails gets the status ``failed``, and the others go on.
     """
     crossbar = Crossbar.of(network, scale)
     if limit is not None:
         crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
-    states, codes = np.empty(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
+    states, codes = np.zeros(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
+    failures = {}
     for row, run in enumerate(_runs(crossbar, probes)):
-        states[row], codes[row] = crossbar.state(run), crossbar.status(run)
-    return Recall(network, states, codes)
+        if isinstance(run, SimulationError):
+            codes[row], failures[row] = Status.FAILED, str(run)
+        else:
+            states[row], codes[row] = crossbar.state(run), crossbar.status(run)
+    return Recall(network, states, codes, failures=failures)
 
 
 def waveforms(
@@ -55,19 +60,18 @@ def waveforms(
 ) -> list[tuple[Waveforms, Waveforms]]:
     """For each probe, ngspice's waveforms and then the golden model's, at the same times."""
     crossbar = Crossbar.of(network, scale)
-    return [
-        (run, crossbar.golden(crossbar.precharge(probe), run.seconds))
-        for probe, run in zip(probes, _runs(crossbar, probes), strict=True)
-    ]
+    pairs = []
+    for row, run in enumerate(_runs(crossbar, probes)):
+        if isinstance(run, SimulationError):
+            raise SimulationError(f"Probe {row}: {run}")
+        pairs.append((run, crossbar.golden(crossbar.precharge(probes[row]), run.seconds)))
+    return pairs
 
 
-def _runs(crossbar: Crossbar, probes: NDArray[Any]) -> Iterator[Waveforms]:
+def _runs(crossbar: Crossbar, probes: NDArray[Any]) -> Iterator[Waveforms | SimulationError]:
     if probes.shape[1:] != (crossbar.units,):
         raise InputError(f"A probe has {crossbar.units} values, not the shape {probes.shape[1:]}")
     if crossbar.graded:
         check_each(probes, np.abs(probes) < 1, "Probes must lie in (-1, 1)")
     with simulate(crossbar, Subcircuit.of(crossbar), probes) as runs:
-        for row, run in enumerate(progress(runs, "ngspice", len(probes))):
-            if isinstance(run, SimulationError):
-                raise SimulationError(f"Probe {row}: {run}")
-            yield run
+        yield from progress(runs, "ngspice", len(probes))

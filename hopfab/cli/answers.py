@@ -55,10 +55,14 @@ def of_recall(recall: Recall, probes: Patterns) -> Answer:
     for name in "flips", "steps", "cycles":
         if (counts := getattr(recall, name)) is not None:
             columns[name] = counts.tolist()
-    keys = *columns, "state"
-    rows = zip(*columns.values(), recall.states.tolist(), strict=True)
+    if recall.failures:
+        columns["reason"] = list(map(recall.failures.get, range(len(recall))))
+    keys, states = (*columns, "state"), recall.states.tolist()
+    for row in recall.failures:
+        states[row] = None
+    rows = zip(*columns.values(), states, strict=True)
     facts = {"results": [dict(zip(keys, row, strict=True)) for row in rows]}
-    return Answer(facts, _recall_lines(columns, recall, probes))
+    return Answer(facts, _recall_lines(columns, recall, probes), not recall.failures)
 
 
 def _recall_lines(columns: dict[str, list[Any]], recall: Recall, probes: Patterns) -> Iterator[str]:
@@ -67,14 +71,18 @@ def _recall_lines(columns: dict[str, list[Any]], recall: Recall, probes: Pattern
     table = [
         [name, *("-" if cell is None else listing([str(cell)]) for cell in cells)]
         for name, cells in columns.items()
+        if name != "reason"
     ]
     if not drawn:
         states = recall.states.tolist()
-        table.append(["state", *map(_outputs if graded else _digits, states)])
+        texts = enumerate(map(_outputs if graded else _digits, states))
+        table.append(["state", *("-" if row in recall.failures else text for row, text in texts)])
     widths = [max(map(len, column)) for column in table]
     for row, cells in enumerate(zip(*table, strict=True), -1):
         yield "  ".join(map(str.ljust, cells, widths)).rstrip()
-        if drawn and row >= 0:
+        if row in recall.failures:
+            yield f"    {recall.failures[row]}"
+        elif drawn and row >= 0:
             pair = probes.values[row].reshape(shape), recall.states[row].reshape(shape)
             for lines in zip(*pair, strict=True):
                 yield "    " + "    ".join(map(_pixels, lines))

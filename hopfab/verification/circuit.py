@@ -27,7 +27,7 @@ from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
 
 _MOST_UNDECIDED = 0.05  # of the noisy probes
-_MOST_FAILED_RUNS = 4
+_HOPELESS_RUNS = 4  # so many failures before any success mean that the netlist itself is broken
 _HALF_RAIL = 0.5
 _CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
 
@@ -129,7 +129,8 @@ class _Trial:
                 name, probe = drawn.describe(row), drawn.values[row]
                 if isinstance(run, SimulationError):
                     failures.append(f"{name}: {run}")
-                    if len(failures) == _MOST_FAILED_RUNS:
+                    if len(failures) == _HOPELESS_RUNS and not (first or findings):
+                        failures.append("No probe has run, so no more were tried")
                         break
                     continue
                 finding = self._judge(name, probe, run)
