@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from hopfab.recalling import recall as recall
     from hopfab.toolchain import ToolError as ToolError
     from hopfab.verification.verifying import verify as verify
+    from hopfab.yielding import estimate_yield as estimate_yield
 
 _HOMES = {
     "BinaryCore": "hdl.binary.core",
@@ -45,6 +46,7 @@ _HOMES = {
     "analyze": "analysing",
     "build": "building",
     "driver": "backends.rtl",
+    "estimate_yield": "yielding",
     "fit": "fitting",
     "import_weights": "networks",
     "load": "golden.network",

@@ -33,14 +33,14 @@ def analyze(
     if output is None:
         return search(network, seed=seed, budget=budget)
 
-    from hopfab.report import portrait
+    from hopfab.report import figures, portrait
 
     path = Path(output)
     if network.units > MOST_DRAWN_UNITS:
         raise InputError(f"A phase portrait shows 2 or 3 units, not {network.units}; leave out -o")
-    if (suffix := path.suffix.lower()) not in (".png", ".svg"):
+    if path.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"The portrait is a .png or an .svg, not {path}")
     outputs.check_replaceable([path])
     found = search(network, seed=seed, budget=budget)
-    outputs.write({path: portrait.png(found) if suffix == ".png" else portrait.svg(found)})
+    outputs.write({path: figures.saved(portrait.figure(found), path)})
     return found

@@ -2,7 +2,9 @@
 
 from hopfab.cli.analyze import analyze
 from hopfab.cli.commands import main
+from hopfab.cli.yields import estimate_yield
 
 main.add_command(analyze)
+main.add_command(estimate_yield)
 
 __all__ = ["main"]

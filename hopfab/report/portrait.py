@@ -4,12 +4,9 @@ Three units are shown along each axis in turn, over the least energy on the line
 with asymmetric weights has no energy, and is shown over its speed.
 """
 
-import contextlib
-import io
 import itertools
 from typing import Any
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm, LinearSegmentedColormap
@@ -20,48 +17,28 @@ from matplotlib.patheffects import withStroke
 
 from hopfab.golden.continuous import ContinuousModel
 from hopfab.golden.graded.equilibria import Equilibria
-from hopfab.outputs import MARK
-from hopfab.report import streamlines
+from hopfab.report import figures, streamlines
+from hopfab.report.figures import GREY, INK, styled
 from hopfab.report.plots import SERIES
 
 Plane = list[int]
 """The two units on a panel's axes."""
 
-_INK, _GREY = "#1d2530", "#6b7685"
 _SHADES = LinearSegmentedColormap.from_list("depth", ["#b9c4d6", "#e2e7f0", "#fbfcfe"])
 _MARKERS: dict[str, dict[str, Any]] = {
-    "stable": {"marker": "o", "markersize": 9, "mfc": _INK, "mec": "white"},
-    "saddle": {"marker": "X", "markersize": 10, "mfc": _INK, "mec": "white"},
-    "source": {"marker": "o", "markersize": 8, "mfc": "white", "mec": _INK},
-    "marginal": {"marker": "D", "markersize": 7, "mfc": "white", "mec": _INK},
+    "stable": {"marker": "o", "markersize": 9, "mfc": INK, "mec": "white"},
+    "saddle": {"marker": "X", "markersize": 10, "mfc": INK, "mec": "white"},
+    "source": {"marker": "o", "markersize": 8, "mfc": "white", "mec": INK},
+    "marginal": {"marker": "D", "markersize": 7, "mfc": "white", "mec": INK},
 }
-_EDGE: dict[str, Any] = {"color": _INK, "linewidth": 1.1, "linestyle": (0, (4, 3))}
-_STYLE = {
-    "axes.edgecolor": _GREY,
-    "axes.linewidth": 0.6,
-    "font.size": 10,
-    "svg.hashsalt": "portrait",
-    "text.color": _INK,
-    "text.parse_math": False,  # a pattern's name may have dollar signs
-    "xtick.color": _GREY,
-    "ytick.color": _GREY,
-}
+_EDGE: dict[str, Any] = {"color": INK, "linewidth": 1.1, "linestyle": (0, (4, 3))}
 _RIM = 0.995
 _LEVELS = 18
 _SHORTEST_WITH_ARROW = 30  # points
 
 
-def png(found: Equilibria) -> bytes:
-    with _styled():
-        figure(found).savefig(data := io.BytesIO(), format="png", dpi=160)
-    return data.getvalue()
-
-
 def svg(found: Equilibria) -> str:
-    metadata = {"Creator": MARK, "Date": None}
-    with _styled():
-        figure(found).savefig(text := io.StringIO(), format="svg", metadata=metadata)
-    return text.getvalue()
+    return figures.svg(figure(found))
 
 
 def figure(found: Equilibria) -> Figure:
@@ -73,7 +50,7 @@ def figure(found: Equilibria) -> Figure:
     drawn = [*edges, *(line.outputs for line in outflows)]
     lines = streamlines.spread(found, drawn, spacing=0.13 if units == 2 else 0.6)
 
-    with _styled():
+    with styled():
         drawing = Figure(figsize=(6.8, 6.3) if units == 2 else (12.6, 4.5), layout="compressed")
         panels = drawing.subplots(1, len(planes), squeeze=False)[0]
         shading = _draw_landscape(list(zip(panels, planes, strict=True)), model)
@@ -100,10 +77,6 @@ def figure(found: Equilibria) -> Figure:
     return drawing
 
 
-def _styled() -> contextlib.AbstractContextManager[None]:
-    return matplotlib.style.context(["default", _STYLE])
-
-
 def _draw_landscape(panels: list[tuple[Axes, Plane]], model: ContinuousModel) -> QuadContourSet:
     units = len(model.weights)
     marks = np.linspace(-_RIM, _RIM, 241 if units == 2 else 121)
@@ -125,7 +98,7 @@ def _draw_landscape(panels: list[tuple[Axes, Plane]], model: ContinuousModel) ->
 
 def _draw_line(axes: Axes, line: streamlines.Streamline, plane: Plane, width: float) -> None:
     points = line.outputs[:, plane]
-    colour = _GREY if line.basin is None else SERIES[line.basin % len(SERIES)]
+    colour = GREY if line.basin is None else SERIES[line.basin % len(SERIES)]
     axes.plot(*points.T, color=colour, linewidth=width)
     if len(points) > _SHORTEST_WITH_ARROW:
         tail = min(len(points) // 2, 150)

@@ -1,0 +1,197 @@
+"""Yield: how many circuits would work, if they were built of imperfect parts."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Integral, Real
+from pathlib import Path
+
+import numpy as np
+
+from hopfab import outputs
+from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.imperfections.holding import ending
+from hopfab.analog.imperfections.kinds import Imperfection, Offset, Tolerance
+from hopfab.analog.imperfections.lot import Lot
+from hopfab.analog.scale import Scale
+from hopfab.arguments import PathLike, as_network
+from hopfab.golden.errors import InputError, check_seed
+from hopfab.golden.network import Network
+from hopfab.golden.outcome import Status
+from hopfab.golden.progress import progress
+from hopfab.golden.shares import Share
+from hopfab.golden.threads import one_thread
+from hopfab.report.curves import noise_levels, noisy
+from hopfab.verification.samples import CrossCheck, cross_check
+
+GRADES = (1e-4, 2e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+"""The tolerances in which resistors are sold, and two looser ones."""
+
+_OFFSETS = [float(f"{m}e{e}") for e in range(-7, 3) for m in (1, 1.5, 2.2, 3.3, 4.7, 6.8)]
+_MOST_NOISY = 250  # circuits that are given a noisy probe
+_MOST_PLOTTED = 200  # circuits for each point of the curve
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """How bad one part may be for a ``wanted`` yield, with the other imperfections as they are.
+
+    Attributes:
+        tolerance: The loosest of `GRADES`, or None if even the finest will not do.
+        offset_volts: The largest offset, likewise.
+    """
+
+    wanted: float
+    tolerance: float | None
+    offset_volts: float | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Yield:
+    """What a lot of imperfect circuits did.
+
+    Attributes:
+        lot: Gives any of the circuits again.
+        held: Those that hold every pattern. ``held.value`` is the yield.
+        lost: For each pattern, in how many circuits it was the first to be lost.
+        oscillating: Circuits in which that pattern, or the noisy probe, ended in an oscillation.
+        noise: The noisy probes' wrong units, or for real patterns the most that an output is off.
+        recalled: Noisy probes that ended at their pattern, each in a circuit of its own.
+        recalled_if_perfect: The same probes, in the circuit as it was designed.
+        allowance: If a yield was wanted.
+        curve: The yield by tolerance, if it was plotted.
+        spice: None if no sample was to be run in ngspice.
+    """
+
+    lot: Lot
+    held: Share
+    lost: dict[str, int]
+    oscillating: int
+    noise: float
+    recalled: Share
+    recalled_if_perfect: Share
+    allowance: Allowance | None
+    curve: dict[float, Share]
+    spice: CrossCheck | None
+
+    @property
+    def passed(self) -> bool:
+        """Whether ngspice found no fault with the figures. A low yield is no failure."""
+        return self.spice is None or self.spice.passed
+
+
+@one_thread
+def estimate_yield(
+    network: Network | PathLike,
+    output: PathLike | None = None,
+    *,
+    tolerance: float = 0.05,
+    imperfections: Sequence[Imperfection] = (),
+    samples: int = 1000,
+    noise: float = 0.05,
+    wanted: float | None = None,
+    spice: int = 4,
+    seed: int = 0,
+    scale: Scale = Scale(),
+) -> Yield:
+    """Builds circuits of imperfect parts on the golden model, and some again in ngspice.
+
+    Args:
+        network: It must have patterns.
+        output: A ``.png`` or ``.svg`` in which to plot the yield against the tolerance.
+        tolerance: Of every resistor, as a share.
+        imperfections: Any others, from `hopfab.analog.imperfections.kinds`.
+        samples: How many circuits.
+        noise: The share of a noisy probe's units that are wrong, or of the outputs' range.
+        wanted: A yield for which to find the loosest resistors and the largest offset.
+        spice: How many of the circuits to run again in ngspice.
+        seed: Fixes every part of every circuit.
+        scale: Offsets and wires are measured against it.
+    """
+    network, path = as_network(network), None if output is None else Path(output)
+    _check(network, path, samples=samples, noise=noise, wanted=wanted, spice=spice)
+    check_seed(seed)
+    design = Crossbar.of(network, scale)
+    lot = Lot(design, network.patterns, (Tolerance(tolerance), *imperfections), seed)
+    holdings = list(lot.holdings(samples))
+
+    rng, count = np.random.default_rng(seed), min(samples, _MOST_NOISY)
+    patterns = network.patterns[np.resize(rng.permutation(len(network.patterns)), count)]
+    levels = noise_levels(network, np.full(count, noise))
+    probes = noisy(patterns, levels, rng)
+    rows = progress(range(count), "noisy probes")
+    endings = [ending(lot.circuit(row), probes[row], patterns[row]) for row in rows]
+    cycling = {row for row, end in enumerate(endings) if end.status is Status.CYCLE}
+    lost = Counter(network.names[found.weakest] for found in holdings if not found.held)
+
+    result = Yield(
+        lot=lot,
+        held=Share.of(found.held for found in holdings),
+        lost=dict(lost.most_common()),
+        oscillating=sum(found.oscillates or row in cycling for row, found in enumerate(holdings)),
+        noise=levels[0].item(),
+        recalled=Share.of(end.held for end in endings),
+        recalled_if_perfect=Share.of(
+            ending(design, probe, pattern).held
+            for probe, pattern in zip(probes, patterns, strict=True)
+        ),
+        allowance=None if wanted is None else _allowance(lot, wanted, samples),
+        curve=_curve(lot, min(samples, _MOST_PLOTTED)) if path else {},
+        spice=cross_check(lot, holdings, network.names, probes, spice) if spice else None,
+    )
+    if path:
+        from hopfab.report import figures, yields
+
+        title = ", ".join(map(str, (network, *imperfections)))
+        drawing = yields.figure(title, result.curve, (tolerance, result.held), wanted)
+        outputs.write({path: figures.saved(drawing, path)})
+    return result
+
+
+def _allowance(lot: Lot, wanted: float, samples: int) -> Allowance:
+    offsets = [volts for volts in _OFFSETS if volts <= lot.design.scale.supply]
+    return Allowance(
+        wanted,
+        tolerance=lot.largest(Tolerance, GRADES, wanted, samples),
+        offset_volts=lot.largest(Offset, offsets, wanted, samples),
+    )
+
+
+def _curve(lot: Lot, samples: int) -> dict[float, Share]:
+    """Finer where the yield falls: a point is added between two grades that differ."""
+
+    def share(tolerance: float) -> Share:
+        return Share.of(found.held for found in lot.having(Tolerance(tolerance)).holdings(samples))
+
+    curve = {grade: share(grade) for grade in GRADES}
+    for fine, loose in pairwise(GRADES):
+        if curve[fine] != curve[loose]:
+            between = float(f"{math.sqrt(fine * loose):.2g}")
+            curve[between] = share(between)
+    return dict(sorted(curve.items()))
+
+
+def _check(
+    network: Network,
+    path: Path | None,
+    *,
+    samples: int,
+    noise: float,
+    wanted: float | None,
+    spice: int,
+) -> None:
+    if not len(network.patterns):
+        raise InputError("Yield counts the circuits that hold every pattern; this network has none")
+    for flag, count, least in ("--samples", samples, 1), ("--spice", spice, 0):
+        if not isinstance(count, Integral) or count < least:
+            raise InputError(f"{flag} is a number of circuits, {least} or more, not {count!r}")
+    if not isinstance(noise, Real) or not 0 <= noise <= 0.5:
+        raise InputError(f"--noise is a share from 0 to 0.5, not {noise!r}")
+    if wanted is not None and not (isinstance(wanted, Real) and 0 < wanted <= 1):
+        raise InputError(f"--wanted is a yield above 0 and up to 1, such as 0.99, not {wanted!r}")
+    if path:
+        if path.suffix.lower() not in (".png", ".svg"):
+            raise InputError(f"The plot is a .png or an .svg, not {path}")
+        outputs.check_replaceable([path])
