@@ -1,4 +1,4 @@
-"""libngspice in child processes, one for each core, which are replaced when they fail.
+"""libngspice in child processes, one for each core, which are replaced as they fail or age.
 
 The library holds one circuit to a process, and a bad netlist can crash it, hang it or spoil it
 for good. The children are plain scripts, so they never import the user's ``__main__``.
@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 # The workers fill the cores, so the threads that ngspice starts for BSIM models would only spin.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
+_JOBS_A_WORKER = 400  # ngspice leaks about 100 bytes a vector for each run that is left paused
 
 
 class SimulationError(ToolError):
@@ -42,7 +43,7 @@ def batch(deck: Path, seconds: float) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-P", str(tether), str(program("ngspice")), "-b", deck.name]
     theirs, ours = os.pipe()
     with (
-        open(theirs, "rb") as follower,
+        os.fdopen(theirs, "rb") as follower,
         subprocess.Popen(
             command,
             cwd=deck.parent,
@@ -52,7 +53,7 @@ def batch(deck: Path, seconds: float) -> subprocess.CompletedProcess[str]:
             errors="replace",
             env=os.environ | _ONE_THREAD,
         ) as process,
-        open(ours, "wb"),  # closed first, which ends the program if it still runs
+        os.fdopen(ours, "wb"),  # closed first, which ends the program if it still runs
     ):
         try:
             printed = process.communicate(timeout=seconds)
@@ -66,6 +67,7 @@ class Worker:
 
     def __init__(self, shared_library: str, netlist: str, folder: Path | None) -> None:
         script = Path(__file__).with_name("worker.py")
+        self.jobs = 0
         self._library = shared_library
         self._unsent: str | None = netlist
         self._connection, theirs = Pipe()
@@ -154,9 +156,14 @@ class Pool:
                 return SimulationError("the run was interrupted")
             if thread not in self._workers:
                 self._workers[thread] = Worker(*self._setup)
+            worker = self._workers[thread]
+        result: Result | SimulationError
         try:
-            return task(self._workers[thread], job)
+            result = task(worker, job)
         except SimulationError as error:
+            result = error
+        worker.jobs += 1
+        if isinstance(result, SimulationError) or worker.jobs == _JOBS_A_WORKER:
             with self._lock:
                 self._workers.pop(thread).close()
-            return error
+        return result

@@ -19,11 +19,15 @@ from numpy.typing import NDArray
 from PySpice.Spice.NgSpice.Shared import NgSpiceShared, ffi
 
 _PAUSED = re.compile(r"(\d+) *: condition met")
-_PAUSE_NOTES = re.compile(r"condition met|pause requested|simulation interrupted")
+_PAUSE_NOTES = re.compile(
+    r"condition met|pause requested|simulation interrupted|command 'stop'|bkpt:"
+)
 
 
 class Simulator(NgSpiceShared):
     """Keeps ngspice's complaints for the parent, since PySpice takes harmless notes for errors."""
+
+    NUMBER_OF_EXEC_CALLS_TO_RELEASE_MEMORY = 1000  # ngspice keeps a history of its commands
 
     def __init__(self, library: str) -> None:
         self.LIBRARY_PATH = library.replace("{", "{{").replace("}", "}}")
@@ -38,13 +42,15 @@ class Simulator(NgSpiceShared):
 
     def perform(self, commands: list[str], until: float | None) -> None:
         """Runs ``commands``, and pauses a transient at its first step past ``until`` seconds."""
-        pause = [] if until is None else [f"stop when time > {until:.9g}"]
+        # ngspice makes a breakpoint of the time in the first condition, which would add steps.
+        pause = [] if until is None else [f"stop when time > 0 when time > {until:.9g}"]
         for command in pause + commands:
             with suppress(NameError):
                 self.exec_command(command)
-        # By its number, since `delete all` would take the netlist's `.save` cards with it.
-        if pause and (met := _PAUSED.search("\n".join(self.complaints))):
-            self.exec_command(f"delete {met[1]}")
+        if pause:
+            # By its number, since `delete all` would take the netlist's `.save` cards with it.
+            if met := _PAUSED.search("\n".join(self.complaints)):
+                self.exec_command(f"delete {met[1]}")
             self.complaints = [line for line in self.complaints if not _PAUSE_NOTES.search(line)]
 
     def columns(self, names: list[str], since: int) -> NDArray[np.float64] | None:

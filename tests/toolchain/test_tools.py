@@ -21,6 +21,7 @@ def installs(tmp_path, monkeypatch):
 
     monkeypatch.setenv("HOPFAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("NGSPICE_LIBRARY_PATH", raising=False)
     monkeypatch.setattr(tools, "_install", install)
     return specs
 
