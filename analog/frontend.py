@@ -109,7 +109,7 @@ class FrontEnd:
 
 
 class Transient:
-    """One run from power-up, of at most ``clocks``, in a worker that has the front end's netlist."""
+    """One run from power-up, of at most ``clocks``, in a worker with the front end's netlist."""
 
     def __init__(self, front: FrontEnd, worker: Worker, clocks: int) -> None:
         units, period = front.crossbar.units, number(front.period)

@@ -44,6 +44,11 @@ def refuse_unless(on: str, actual: Sequence[str], **options: object) -> None:
         raise InputError(f"--{given[0].replace('_', '-')} is for --on {on}")
 
 
+def as_circuit(chosen: Sequence[str]) -> list[str]:
+    """These back ends, with ``spice`` for ``mixed``, which takes all of the circuit's options."""
+    return ["spice" if on == "mixed" else on for on in chosen]
+
+
 def changed(options: object) -> dict[str, bool]:
     """For each field of a dataclass, whether it differs from its default."""
     return {name: value != getattr(type(options), name) for name, value in vars(options).items()}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from hopfab import outputs
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import DEFAULT_NAME, PathLike, as_network, checked_name
 from hopfab.golden.errors import InputError
@@ -32,8 +33,23 @@ def verilog(
     lanes: int | None = None,
     learn: bool = False,
     accuracy: float | None = None,
+    mixed: bool = False,
+    scale: Scale = Scale(),
 ) -> list[Path]:
-    """Writes the core, its testbench, a C header, the load image and a FuseSoC core file."""
+    """Writes the core, its testbench, a C header, the load image and a FuseSoC core file.
+
+    Or, if ``mixed``, only the controller for the analog array of that ``scale``.
+    """
+    if mixed:
+        from hopfab.backends.mixed import System
+
+        if lanes is not None or learn or accuracy is not None:
+            raise InputError("--lanes, --learn and --accuracy shape a digital core, not --mixed")
+        system = System.of(as_network(network), scale=scale)
+        return outputs.write(_within(Path(folder), system.files(checked_name(name))))
+    if scale != Scale():
+        raise InputError("--supply, --r-min and --tau are for --mixed")
+
     from hopfab.backends.rtl import Design, driver
     from hopfab.hdl.graded.driver import GradedDriver
     from hopfab.verification.digital.graded import against_real
@@ -56,13 +72,15 @@ def spice(
     *,
     name: str = DEFAULT_NAME,
     scale: Scale = Scale(),
+    neuron: str = "ideal",
+    models: PathLike | None = None,
 ) -> list[Path]:
-    """Writes the subcircuit, and a deck that runs it."""
+    """Writes the subcircuit, a deck that runs it, and its parts list."""
     from hopfab.backends.spice import files
 
-    return outputs.write(
-        _within(Path(folder), files(as_network(network), name=checked_name(name), scale=scale))
-    )
+    amplifier = Neuron.of(neuron, models)
+    texts = files(as_network(network), name=checked_name(name), scale=scale, neuron=amplifier)
+    return outputs.write(_within(Path(folder), texts))
 
 
 def build(
@@ -74,6 +92,8 @@ def build(
     learn: bool = False,
     accuracy: float | None = None,
     scale: Scale = Scale(),
+    neuron: str = "ideal",
+    models: PathLike | None = None,
     probes: int | None = None,
     seed: int = 0,
 ) -> Build:
@@ -86,25 +106,25 @@ def build(
     from hopfab.backends.spice import files as spice_files
 
     verifying.check_draw(probes, seed)
-    root, network = Path(folder), as_network(network)
+    root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     core = driver(network, lanes=lanes, learn=learn, accuracy=accuracy)
     design = Design(core, name=checked_name(name))
     _log.info("Generating Verilog and SPICE")
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
     files |= _within(root / "verilog", design.files())
-    files |= _within(root / "spice", spice_files(network, name=name, scale=scale))
+    files |= _within(root / "spice", spice_files(network, name=name, scale=scale, neuron=amplifier))
     outputs.check_replaceable([*files, root / "report.html"])
 
     checks = [
         verifying.on_rtl(design, probes, seed),
-        verifying.on_spice(network, probes, seed, scale, name),
+        verifying.on_spice(network, probes, seed, scale, amplifier, name),
     ]
     verdict = verifying.conclude(checks, root)
 
     _log.info("Drawing the report")
     beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
     files[root / "report.html"] = report.render(
-        network, beside, name=name, scale=scale, rtl=design.recall, seed=seed
+        network, beside, name=name, scale=scale, neuron=amplifier, rtl=design.recall, seed=seed
     )
     return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
 

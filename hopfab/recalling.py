@@ -3,14 +3,23 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab import outputs
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
-from hopfab.arguments import PathLike, Paths, as_network, as_paths, changed, refuse_unless
+from hopfab.arguments import (
+    PathLike,
+    Paths,
+    as_circuit,
+    as_network,
+    as_paths,
+    changed,
+    refuse_unless,
+)
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.outcome import Recall
@@ -18,7 +27,10 @@ from hopfab.golden.patterns import UNKNOWN
 from hopfab.golden.schedule import Schedule, Update
 from hopfab.readers import Source, read_held, read_probes
 
-BACK_ENDS = "golden", "rtl", "spice"
+if TYPE_CHECKING:
+    from hopfab.backends.mixed import System
+
+BACK_ENDS = "golden", "rtl", "spice", "mixed"
 
 _Held = NDArray[np.bool_] | None
 
@@ -37,7 +49,10 @@ def recall(
     verilog: Paths = (),
     load: bool = False,
     vcd: PathLike | None = None,
+    plot: PathLike | None = None,
     scale: Scale = Scale(),
+    neuron: str = "ideal",
+    models: PathLike | None = None,
 ) -> Recall:
     """Runs each probe to its end.
 
@@ -45,7 +60,7 @@ def recall(
         network: What to run, or its file.
         probes: Files, folders, or rows: in ±1 or 0/1, or of graded units' outputs. ``?`` or None
             is an unknown unit.
-        on: ``golden``, ``rtl`` or ``spice``.
+        on: ``golden``, ``rtl``, ``spice``, or ``mixed`` for the circuit behind its controller.
         update: ``async`` sweeps threshold units in order; ``sync`` updates all at once.
         limit: The most steps that a probe may take; for graded units and circuits, time
             constants. Left out, 256; or 64 for a circuit of binary units.
@@ -57,17 +72,23 @@ def recall(
         verilog: On rtl, files to run in place of the core that hopfab would write.
         load: On rtl, write the network over the bus first.
         vcd: On rtl, where to save the waveforms.
-        scale: On spice, the circuit's supply, smallest resistor and time constant.
+        plot: On mixed, a PNG to write, of the first probe's signals and voltages.
+        scale: On spice or mixed, the circuit's supply, smallest resistor and time constant.
+        neuron: Its amplifiers: ``ideal``, ``opamp`` or ``cmos``.
+        models: A SPICE file with their op-amp or transistors. Left out, generic ones.
     """
     if on not in BACK_ENDS:
         raise InputError(f"The back end is one of {', '.join(BACK_ENDS)}, not {on!r}")
     digital = {"lanes": lanes, "accuracy": accuracy, "simulator": simulator, "verilog": verilog}
     refuse_unless("rtl", [on], **digital, load=load, vcd=vcd)
-    refuse_unless("spice", [on], **changed(scale))
+    refuse_unless("mixed", [on], plot=plot)
+    refuse_unless("spice", as_circuit([on]), **changed(scale))
+    amplifier = Neuron.of(neuron, models)
+    refuse_unless("spice", as_circuit([on]), neuron=not amplifier.ideal)
     network, schedule = as_network(network), Schedule(update=update)
     if limit is not None:
         schedule = replace(schedule, limit=limit)
-    if update != "async" and (on == "spice" or not isinstance(network, BinaryNetwork)):
+    if update != "async" and (on in ("spice", "mixed") or not isinstance(network, BinaryNetwork)):
         raise InputError("Circuits and graded units move in continuous time, and have no --update")
     states, holds = starts(network, probes, held)
 
@@ -78,7 +99,14 @@ def recall(
 
         if holds is not None:
             raise InputError("The circuit cannot hold units; --release lets all of them move")
-        return spice.recall(network, states, scale=scale, limit=limit)
+        return spice.recall(network, states, scale=scale, neuron=amplifier, limit=limit)
+    if on == "mixed":
+        from hopfab.backends.mixed import System
+
+        system = System.of(network, scale=scale, neuron=amplifier, limit=limit)
+        if plot is not None:
+            _plot(system, states, holds, Path(plot))
+        return system.recall(states, holds)
 
     from hopfab.backends.rtl import Design, driver
 
@@ -118,6 +146,15 @@ def starts(
     if held is True and not known.all():
         holds = known & ~known.all(axis=1, keepdims=True)
     return values, holds
+
+
+def _plot(system: "System", states: NDArray[Any], holds: _Held, path: Path) -> None:
+    from hopfab.report.timing import png
+
+    if path.suffix.lower() != ".png":
+        raise InputError(f"--plot writes a PNG, so {path} must end in .png")
+    outputs.check_replaceable([path])
+    outputs.write({path: png(system.trace(states, holds), system.front)})
 
 
 def _on_golden(network: Network, states: NDArray[Any], schedule: Schedule, holds: _Held) -> Recall:

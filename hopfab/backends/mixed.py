@@ -16,6 +16,7 @@ from amaranth.sim import Simulator
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.frontend import CLOCKS_PER_TAU, Bits, FrontEnd, Transient
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice import Pool, SimulationError, Worker
 from hopfab.analog.scale import Scale
 from hopfab.analog.subcircuit import Subcircuit
@@ -37,16 +38,17 @@ _BATCH = 16  # probes that follow each other in one transient, which ngspice kee
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Trace:
+class Trace(Waveforms):
     """One recall, from the probe's first beat to the result's last.
+
+    As waveforms it is the free run: from the array's release to the controller's decision.
 
     Attributes:
         state, status, steps: The result, as it came off the stream. A step is a clock of free run.
         taking, sending: For each clock, whether a beat passed on either stream.
         closed: For each clock and unit, the switch.
         high, low: The comparators at the end of each clock.
-        waveforms: The array's voltages throughout.
-        free_run: Those from the array's release, as time 0, to the controller's decision.
+        throughout: The array's voltages in all of those clocks.
     """
 
     state: States
@@ -57,8 +59,7 @@ class Trace:
     closed: Bits
     high: Bits
     low: Bits
-    waveforms: Waveforms
-    free_run: Waveforms
+    throughout: Waveforms
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,16 +72,24 @@ class System:
     timing: Timing
 
     @classmethod
-    def of(cls, network: Network, *, scale: Scale = Scale(), limit: int | None = None) -> Self:
+    def of(
+        cls,
+        network: Network,
+        *,
+        scale: Scale = Scale(),
+        neuron: Neuron = Neuron(),
+        limit: int | None = None,
+    ) -> Self:
         """The one for the subcircuit that ships, which gives up after ``limit`` time constants."""
         check_binary(network)
-        crossbar = Crossbar.of(network, scale)
+        crossbar = Crossbar.of(network, scale, neuron)
         if limit is not None:
             crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
         return cls.around(network, crossbar, Subcircuit.of(crossbar))
 
     @classmethod
     def around(cls, network: Network, crossbar: Crossbar, subcircuit: Subcircuit) -> Self:
+        """The one that would ship with ``crossbar``, wired to any subcircuit."""
         front = FrontEnd(crossbar)
         timing = Timing(
             load=CLOCKS_PER_TAU * _LOAD_TAUS,
@@ -97,19 +106,26 @@ class System:
         module = f"{name}_controller"
         return {f"{module}.v": controller_verilog(self.controller(), module, self.front.wiring())}
 
-    def recall(self, probes: States, held: Held = None) -> tuple[Recall, Trace]:
-        """The results, and the trace of the first probe."""
-        first, results = None, []
+    def recall(self, probes: States, held: Held = None) -> Recall:
+        """Runs each probe. One on which ngspice fails gets the status ``failed``."""
+        states, codes = np.zeros_like(probes), np.full(len(probes), Status.FAILED, np.uint8)
+        steps, cycles = np.zeros((2, len(probes)), np.int64)
+        failures = {}
         with self.simulate(probes, held) as traces:
             for row, trace in enumerate(progress(traces, "ngspice", len(probes))):
                 if isinstance(trace, SimulationError):
-                    raise SimulationError(f"Probe {row}: {trace}")
-                first = first or trace
-                results.append((trace.state, trace.status, trace.steps, len(trace.closed)))
-        if first is None:
-            raise InputError("There are no probes to run")
-        states, codes, steps, cycles = map(np.array, zip(*results, strict=True))
-        return Recall(self.network, states, codes.astype(np.uint8), None, steps, cycles), first
+                    failures[row] = str(trace)
+                else:
+                    states[row], codes[row] = trace.state, trace.status
+                    steps[row], cycles[row] = trace.steps, len(trace.closed)
+        return Recall(self.network, states, codes, steps=steps, cycles=cycles, failures=failures)
+
+    def trace(self, probes: States, held: Held = None) -> Trace:
+        """That of the first probe, from power-up."""
+        with self.simulate(probes[:1], None if held is None else held[:1]) as (trace,):
+            if isinstance(trace, SimulationError):
+                raise trace
+        return trace
 
     @contextmanager
     def simulate(
@@ -173,8 +189,8 @@ def _cosimulate(system: System, worker: Worker, packets: Words) -> list[Trace]:
             state=unpack_states(np.array([answer], np.uint32), units)[0],
             status=Status(trailer.status),
             steps=trailer.count,
-            waveforms=array.waveforms(start, start + len(history)),
-            free_run=array.waveforms(release, release + trailer.count),
+            throughout=array.waveforms(start, start + len(history)),
+            **vars(array.waveforms(release, release + trailer.count)),
             **named,
         )
 

@@ -43,6 +43,8 @@ def main() -> None:
 @options.learn
 @options.probes
 @options.seed
+@options.neuron
+@options.models
 @answering
 @options.scale
 def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
@@ -121,7 +123,7 @@ def import_(weights: Path, output: Path, **rest: Any) -> Answer:
 @main.command()
 @options.network
 @click.argument("probes", nargs=-1, required=True, type=PATH)
-@click.option("--on", type=click.Choice(["golden", "rtl", "spice"]), default="golden")
+@click.option("--on", type=click.Choice(["golden", "rtl", "spice", "mixed"]), default="golden")
 @click.option("--update", type=click.Choice(["async", "sync"]), default="async")
 @click.option(
     "--limit", type=int, help="The most steps, or time constants, for a probe.  [default: 256]"
@@ -129,17 +131,20 @@ def import_(weights: Path, output: Path, **rest: Any) -> Answer:
 @click.option("--held", type=PATH, help="Rows with a 1 for each unit that keeps its value.")
 @click.option("--release", is_flag=True, help="Let the known units of a partial probe move too.")
 @click.option("--vcd", type=PATH, help="Save the core's waveforms.")
+@click.option("--plot", type=PATH, help="On mixed, draw the first probe's signals in this PNG.")
 @options.lanes
 @options.accuracy
 @options.simulator
 @options.verilog
 @click.option("--load", is_flag=True, help="Write the network over the core's bus first.")
+@options.neuron
+@options.models
 @answering
 @options.scale
 def recall(
     net: Path, probes: tuple[Path, ...], held: Path | None, release: bool, **rest: Any
 ) -> Answer:
-    """Run probes on the golden model, the core or the circuit.
+    """Run probes on the golden model, the core, the circuit, or that with its controller.
 
     A probe may have unknown entries, ? or an empty cell. Its known units are then held.
     """
@@ -158,7 +163,9 @@ def recall(
 @options.lanes
 @options.accuracy
 @options.learn
+@click.option("--mixed", is_flag=True, help="Write the analog array's controller instead.")
 @answering
+@options.scale
 def verilog(net: Path, output: Path, **rest: Any) -> Answer:
     """Write the core, its testbench, its C header and its load image."""
     return answers.of_files(hopfab.verilog(hopfab.load(net), output, **rest))
@@ -168,16 +175,23 @@ def verilog(net: Path, output: Path, **rest: Any) -> Answer:
 @options.network
 @options.to_folder
 @options.name
+@options.neuron
+@options.models
 @answering
 @options.scale
 def spice(net: Path, output: Path, **rest: Any) -> Answer:
-    """Write the subcircuit, and a deck that runs it."""
+    """Write the subcircuit, a deck that runs it, and its parts list."""
     return answers.of_files(hopfab.spice(hopfab.load(net), output, **rest))
 
 
 @main.command()
 @options.network
-@click.option("--on", type=click.Choice(["rtl", "spice"]), multiple=True, help="[default: both]")
+@click.option(
+    "--on",
+    type=click.Choice(["rtl", "spice", "mixed"]),
+    multiple=True,
+    help="[default: rtl and spice]",
+)
 @options.probes
 @options.verilog
 @click.option("--subckt", type=FILE, help="Run this edited or extracted subcircuit.")
@@ -190,6 +204,8 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 @click.option("--junit", type=PATH, help="Write the verdict here as JUnit XML.")
 @click.option("--evidence", type=PATH, default=".", help="Where a mismatch leaves its folder.")
 @options.seed
+@options.neuron
+@options.models
 @answering
 @options.scale
 def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:

@@ -26,7 +26,7 @@ def png(trace: Trace, front: FrontEnd) -> bytes:
         figure = Figure(figsize=(9, 7), layout="constrained")
         logic, capacitors, outputs = figure.subplots(3, sharex=True)
         _signals(logic, trace, edges)
-        run = trace.waveforms
+        run = trace.throughout
         for axes, volts, label in (
             (capacitors, run.capacitor_volts, "capacitors"),
             (outputs, run.output_volts, "outputs"),

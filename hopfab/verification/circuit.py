@@ -1,16 +1,19 @@
 """The analog circuit in ngspice against the golden model."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice import SimulationError
 from hopfab.analog.scale import Scale
 from hopfab.analog.simulation import run_deck, simulate
@@ -46,20 +49,24 @@ def check_circuit(
     probes: int | None = None,
     seed: int = 0,
     scale: Scale = Scale(),
+    neuron: Neuron = Neuron(),
     name: str = "hopfield",
     subckt: Path | None = None,
+    kind: "type[Trial] | None" = None,
 ) -> Check:
     """Runs ``probes`` probes through the subcircuit that ships, or ``subckt``, and then its deck.
 
-    By default the number of probes falls as the circuit grows, and the scale is the one that the
-    header of ``subckt`` states.
+    By default the number of probes falls as the circuit grows, and the scale and the neuron are
+    those that the header of ``subckt`` states. Another ``kind`` of trial drives it another way.
     """
     edited = Subcircuit.read(subckt, name) if subckt else None
     if edited and scale == Scale():
         scale = edited.stated_scale() or scale
-    crossbar = Crossbar.of(network, scale)
+    if edited and neuron.ideal:
+        neuron = edited.stated_neuron()
+    crossbar = Crossbar.of(network, scale, neuron)
     subcircuit = edited or Subcircuit.of(crossbar, name)
-    trial = _Trial(network, crossbar, subcircuit, np.random.default_rng(seed))
+    trial = (kind or Trial)(network, crossbar, subcircuit, np.random.default_rng(seed))
     drawn = sampling.first_sample(network, probes, trial.rng)
 
     findings, problems = trial.run(drawn)
@@ -87,8 +94,8 @@ def check_circuit(
     exercised.update("oscillating" for found in findings.values() if found.status is Status.CYCLE)
     exercised.update("rerun with finer steps" for finding in findings.values() if finding.rerun)
     return Check(
-        on="spice",
-        what=f"{subckt.name if subckt else f'{name}.lib'} and its deck in ngspice",
+        on=trial.on,
+        what=trial.what.format(file=subckt.name if subckt else f"{name}.lib"),
         probes=len(findings),
         mismatches=len(mismatches),
         first=mismatches[0] if mismatches else None,
@@ -111,20 +118,34 @@ class _Finding:
 
 
 @dataclass(frozen=True, eq=False)
-class _Trial:
+class Trial:
     """One subcircuit, and the circuit that it should be."""
+
+    on: ClassVar[str] = "spice"
+    what: ClassVar[str] = "{file} and its deck in ngspice"
 
     network: Network
     crossbar: Crossbar
     subcircuit: Subcircuit
     rng: np.random.Generator
 
+    def simulate(
+        self, crossbar: Crossbar, probes: NDArray[Any]
+    ) -> AbstractContextManager[Iterator[Waveforms | SimulationError]]:
+        return simulate(crossbar, self.subcircuit, probes)
+
+    def compare(self, reference: Reference, run: Waveforms) -> Comparison:
+        return reference.compare(run)
+
+    def status(self, run: Waveforms) -> Status:
+        return self.crossbar.status(run)
+
     def run(self, drawn: ProbeSet, first: int = 0) -> tuple[dict[int, _Finding], list[str]]:
         """The findings by row, from row ``first``, and the reasons why other probes have none."""
         findings: dict[int, _Finding] = {}
         failures: list[str] = []
         faulty = False
-        with simulate(self.crossbar, self.subcircuit, drawn.values[first:]) as runs:
+        with self.simulate(self.crossbar, drawn.values[first:]) as runs:
             for row, run in enumerate(progress(runs, "ngspice", len(drawn) - first), first):
                 name, probe = drawn.describe(row), drawn.values[row]
                 if isinstance(run, SimulationError):
@@ -152,8 +173,10 @@ class _Trial:
     def _judge(
         self, name: str, probe: NDArray[Any], run: Waveforms, pairs: int = PAIRS
     ) -> _Finding:
-        comparison = Reference(self.crossbar, probe, run.seconds, self.rng, pairs).compare(run)
-        where, status = comparison.difference, self.crossbar.status(run)
+        comparison = self.compare(
+            Reference(self.crossbar, probe, run.seconds, self.rng, pairs), run
+        )
+        where, status = comparison.difference, self.status(run)
         moved = np.abs(run.output_volts[-1] / self.crossbar.scale.supply - probe).max()
         return _Finding(
             comparison,
@@ -167,7 +190,7 @@ class _Trial:
         """Finer steps remove the simulator's own error, and leave a fault of the circuit."""
         for step_error, pairs in _CLOSER_LOOKS:
             finer = replace(self.crossbar, step_error=step_error)
-            with simulate(finer, self.subcircuit, probe[None]) as (run,):
+            with self.simulate(finer, probe[None]) as (run,):
                 if isinstance(run, SimulationError):
                     break
             finding = replace(self._judge(name, probe, run, pairs), rerun=True)
@@ -178,9 +201,9 @@ class _Trial:
     def _mismatch(
         self, name: str, where: str, probe: NDArray[Any], run: Waveforms | None
     ) -> Mismatch:
-        return Mismatch(name, where, probe, partial(self._leave, name, where, probe, run))
+        return Mismatch(name, where, probe, partial(self.leave, name, where, probe, run))
 
-    def _leave(
+    def leave(
         self, name: str, where: str, probe: NDArray[Any], run: Waveforms | None, folder: Path
     ) -> None:
         files = deck.files(self.network, self.crossbar, self.subcircuit, probe, name)

@@ -32,7 +32,7 @@ class Check:
     """One back end against the golden model.
 
     Attributes:
-        on: ``rtl`` or ``spice``.
+        on: ``rtl``, ``spice`` or ``mixed``.
         what: What was run, and in which simulator.
         probes: How many were drawn for the network, run and compared.
         mismatches: How many results differed.

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hopfab import outputs
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import (
     DEFAULT_NAME,
     PathLike,
     Paths,
+    as_circuit,
     as_network,
     as_paths,
     changed,
@@ -28,6 +30,7 @@ from hopfab.verification.verdict import Check, Verdict
 
 if TYPE_CHECKING:
     from hopfab.backends.rtl import Design
+    from hopfab.verification.circuit import Trial
 
 BACK_ENDS = "rtl", "spice"
 
@@ -49,6 +52,8 @@ def verify(
     cycle_exact: bool = False,
     subckt: PathLike | None = None,
     scale: Scale = Scale(),
+    neuron: str = "ideal",
+    models: PathLike | None = None,
     junit: PathLike | None = None,
     evidence: PathLike | None = None,
 ) -> Verdict:
@@ -56,7 +61,8 @@ def verify(
 
     Args:
         network: What the hardware should hold, or its file.
-        on: ``rtl``, ``spice`` or both. Left out: those for which a file is given, or else both.
+        on: Any of ``rtl``, ``spice`` and ``mixed``. Left out: of the first two, those for which a
+            file is given, or else both.
         probes: How many to draw. Left out, enough for a check of some seconds.
         seed: Chooses the probes.
         name: That of the module and the subcircuit. In a given file it is found without this.
@@ -69,17 +75,22 @@ def verify(
             these ``lanes``. A synthesised one should.
         subckt: An edited or extracted subcircuit.
         scale: The circuit's supply, smallest resistor and time constant.
+        neuron: Its amplifiers: ``ideal``, ``opamp`` or ``cmos``.
+        models: A SPICE file with their op-amp or transistors. Left out, generic ones.
         junit: Where to write the verdict as JUnit XML.
         evidence: Where a failed check makes a folder for its probe and waveforms. Left out, a
             temporary folder that is kept.
     """
     given = [back for back, file in zip(BACK_ENDS, (verilog, subckt), strict=True) if file]
     chosen = (given or BACK_ENDS) if on is None else [on] if isinstance(on, str) else on
-    if not chosen or not set(chosen) <= set(BACK_ENDS):
-        raise InputError(f"Verification is on rtl or spice, not {on!r}")
+    if not chosen or not set(chosen) <= {*BACK_ENDS, "mixed"}:
+        raise InputError(f"Verification is on rtl or spice, or mixed, not {on!r}")
     sizes: dict[str, Any] = {"lanes": lanes, "learn": learn, "accuracy": accuracy}
     refuse_unless("rtl", chosen, **sizes, simulator=simulator, verilog=verilog)
-    refuse_unless("spice", chosen, subckt=subckt, **changed(scale))
+    amplifier = Neuron.of(neuron, models)
+    refuse_unless(
+        "spice", as_circuit(chosen), subckt=subckt, neuron=not amplifier.ideal, **changed(scale)
+    )
     check_draw(probes, seed)
     if cycle_exact and not verilog:
         raise InputError("--cycle-exact compares the file given as --verilog with hopfab's core")
@@ -87,15 +98,24 @@ def verify(
     outputs.check_replaceable([Path(junit)] if junit else [])
 
     network, checks = as_network(network), []
+    if "mixed" in chosen:
+        from hopfab.backends.mixed import check_binary
+
+        check_binary(network)
     if "rtl" in chosen:
         from hopfab.backends.rtl import Design, driver
 
         core, files = driver(network, **sizes), as_paths(verilog)
         design = Design(core, name=name, verilog=files, simulator=simulator)
         checks.append(on_rtl(design, probes, seed, cycle_exact))
+    file = Path(subckt) if subckt else None
+    circuit = network, probes, seed, scale, amplifier, name or DEFAULT_NAME, file
     if "spice" in chosen:
-        file = Path(subckt) if subckt else None
-        checks.append(on_spice(network, probes, seed, scale, name or DEFAULT_NAME, file))
+        checks.append(on_spice(*circuit))
+    if "mixed" in chosen:
+        from hopfab.verification.mixed import MixedTrial
+
+        checks.append(on_spice(*circuit, MixedTrial))
     verdict = conclude(checks, Path(evidence) if evidence else None)
     if junit:
         outputs.write({Path(junit): junit_xml(verdict)})
@@ -122,13 +142,24 @@ def on_spice(
     probes: int | None,
     seed: int,
     scale: Scale,
+    neuron: Neuron,
     name: str,
     subckt: Path | None = None,
+    kind: "type[Trial] | None" = None,
 ) -> Check:
     from hopfab.verification.circuit import check_circuit
 
     _log.info("Checking the circuit against the golden model")
-    return check_circuit(network, probes=probes, seed=seed, scale=scale, name=name, subckt=subckt)
+    return check_circuit(
+        network,
+        probes=probes,
+        seed=seed,
+        scale=scale,
+        neuron=neuron,
+        name=name,
+        subckt=subckt,
+        kind=kind,
+    )
 
 
 def conclude(checks: Sequence[Check], parent: Path | None) -> Verdict:
