@@ -99,6 +99,9 @@ def bench(crossbar: Crossbar, name: str) -> str:
         "vntol": step_error * crossbar.signal_volts,
         "pivtol": 1e-6 * crossbar.farads / crossbar.scale.tau,
     }
+    if crossbar.amplifier:
+        # A transistor that starts off is a tiny pivot. Passing over those fills the whole matrix.
+        options |= {"pivtol": 1e-15, "pivrel": 1e-9}
     cards = [
         *map(str, netlist.elements),
         ".options noinit klu " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
@@ -126,7 +129,7 @@ def deck(crossbar: Crossbar, name: str, probe: NDArray[Any], about: str, width: 
         name=name,
         about=json.dumps(about),  # on one line and in ASCII, whatever a pattern is called
         bench=bench(crossbar, name),
-        initial=_initial(crossbar, probe),
+        initial=initial(crossbar, probe),
         transient=transient(crossbar, crossbar.limit_taus),
         nearly_stop=number(0.999 * stop),
         quiet_from=number((1 - QUIET_SHARE) * stop),
@@ -137,7 +140,7 @@ def deck(crossbar: Crossbar, name: str, probe: NDArray[Any], about: str, width: 
     )
 
 
-def _initial(crossbar: Crossbar, probe: NDArray[Any]) -> str:
+def initial(crossbar: Crossbar, probe: NDArray[Any]) -> str:
     """The cards that charge the capacitors. A graded probe stands in them as its outputs."""
     if crossbar.graded:
         function = f".func charge(x) {{{precharge_formula(crossbar)}}}\n"

@@ -42,7 +42,7 @@ def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> Reals:
     with tempfile.TemporaryDirectory(prefix="hopfab-") as folder:
         Path(folder, f"{subcircuit.name}.lib").write_text(text, encoding="utf-8")
         Path(folder, "deck.cir").write_text(deck, encoding="utf-8")
-        run = batch(Path(folder, "deck.cir"), _patience(crossbar))
+        run = batch(Path(folder, "deck.cir"), patience(crossbar))
     outputs = re.findall(r"^out\d+ = ([-+.\deE]+)$", run.stdout, re.MULTILINE)
     if run.returncode or len(outputs) != crossbar.units:
         raise SimulationError(f"ngspice stopped early: {complaint(run.stderr.splitlines())}")
@@ -79,7 +79,7 @@ def _advance(
     """The waveforms after ``commands``, which must get as far as ``taus``."""
     units, end = crossbar.units, taus * crossbar.scale.tau
     vectors = ["time", *capacitor_pins(units), *output_pins(units)]
-    said, columns = worker.run(commands, vectors, _patience(crossbar), end if pause else None)
+    said, columns = worker.run(commands, vectors, patience(crossbar), end if pause else None)
     if columns is None or columns[-1, 0] < 0.999 * end:
         raise SimulationError(f"ngspice stopped early: {complaint(said)}")
     if any(line.startswith("Error") for line in said) or not np.isfinite(columns).all():
@@ -88,6 +88,6 @@ def _advance(
     return Waveforms(seconds=seconds[:, 0], capacitor_volts=capacitors, output_volts=outputs)
 
 
-def _patience(crossbar: Crossbar) -> float:
+def patience(crossbar: Crossbar) -> float:
     """Seconds after which a run counts as hung. LU decomposition grows as the cube of the size."""
     return max(60, crossbar.limit_taus) * (1 + (crossbar.units / 64) ** 3)

@@ -13,10 +13,10 @@ from hopfab.analog.neurons import Neuron
 from hopfab.analog.neurons.amplifier import Amplifier, Part, include, read_cards
 from hopfab.golden.errors import InputError
 
-# Square-law devices with round values, of the order of a 0.18 µm process but of no real one.
+# BSIM4's defaults and a few round values, of the order of a 0.18 µm process but of no real one.
 _GENERIC = """\
-.model nch nmos level=1 vto=0.45 kp=250u lambda=0.2 tox=4n cgso=0.3n cgdo=0.3n
-.model pch pmos level=1 vto=-0.45 kp=100u lambda=0.2 tox=4n cgso=0.3n cgdo=0.3n
+.model nch nmos level=14 version=4.8 toxe=4n toxp=4n toxm=4n vth0=0.45 u0=0.035
+.model pch pmos level=14 version=4.8 toxe=4n toxp=4n toxm=4n vth0=-0.45 u0=0.014
 """
 _LENGTH_MICRONS = 0.18
 _TAIL_MICRONS, _PAIR_MICRONS, _DRIVER_MICRONS = 0.8, 0.8, 4.0  # the widths of n-channel fingers

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.parts import parts_list
 from hopfab.analog.scale import Scale
 from hopfab.analog.sensitivity import sensitivity
 from hopfab.analog.simulation import simulate
@@ -26,23 +28,31 @@ from hopfab.golden.schedule import Schedule
 _log = logging.getLogger(__name__)
 
 
-def files(network: Network, *, name: str = "hopfield", scale: Scale = Scale()) -> dict[str, str]:
-    """The text of ``{name}.lib``, the subcircuit, and of ``{name}.cir``, a deck that runs it."""
-    crossbar = Crossbar.of(network, scale)
+def files(
+    network: Network, *, name: str = "hopfield", scale: Scale = Scale(), neuron: Neuron = Neuron()
+) -> dict[str, str]:
+    """The text of the subcircuit, of a deck that runs it, and of its parts list, by file name."""
+    crossbar = Crossbar.of(network, scale, neuron)
     if (found := sensitivity(network)) and found.fragile:
         _log.warning("The circuit is fragile: %s", found)
-    return deck.files(network, crossbar, Subcircuit.of(crossbar, name), *deck.example(network))
+    texts = deck.files(network, crossbar, Subcircuit.of(crossbar, name), *deck.example(network))
+    return texts | {f"{name}_parts.csv": parts_list(crossbar)}
 
 
 def recall(
-    network: Network, probes: NDArray[Any], *, limit: int | None = None, scale: Scale = Scale()
+    network: Network,
+    probes: NDArray[Any],
+    *,
+    limit: int | None = None,
+    scale: Scale = Scale(),
+    neuron: Neuron = Neuron(),
 ) -> Recall:
     """Runs each row of ``probes`` through the subcircuit until it settles or time runs out.
 
     That is after ``limit`` time constants: by default 64, or 256 for graded units. A probe on
     which ngspice fails gets the status ``failed``, and the others go on.
     """
-    crossbar = Crossbar.of(network, scale)
+    crossbar = Crossbar.of(network, scale, neuron)
     if limit is not None:
         crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
     states, codes = np.zeros(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
@@ -56,10 +66,10 @@ def recall(
 
 
 def waveforms(
-    network: Network, probes: NDArray[Any], *, scale: Scale = Scale()
+    network: Network, probes: NDArray[Any], *, scale: Scale = Scale(), neuron: Neuron = Neuron()
 ) -> list[tuple[Waveforms, Waveforms]]:
     """For each probe, ngspice's waveforms and then the golden model's, at the same times."""
-    crossbar = Crossbar.of(network, scale)
+    crossbar = Crossbar.of(network, scale, neuron)
     pairs = []
     for row, run in enumerate(_runs(crossbar, probes)):
         if isinstance(run, SimulationError):

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.analog.cost import Cost, cost
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.analog.sensitivity import Sensitivity, sensitivity
 from hopfab.analog.waveforms import Waveforms
@@ -81,11 +83,15 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Transient:
-    """One probe in ngspice, beside the circuit's equations at the same times."""
+    """One probe in ngspice, beside the circuit's equations at the same times.
+
+    Only the first of a report has its ``cost``, and only if it settled.
+    """
 
     crossbar: Crossbar
     spice: Waveforms
     golden: Waveforms
+    cost: Cost | None
 
     @property
     def state(self) -> NDArray[Any]:
@@ -132,7 +138,12 @@ class Findings:
 
 
 def gather(
-    network: Network, verdict: Verdict, scale: Scale, rtl: Core, rng: np.random.Generator
+    network: Network,
+    verdict: Verdict,
+    scale: Scale,
+    neuron: Neuron,
+    rtl: Core,
+    rng: np.random.Generator,
 ) -> Findings:
     """Draws a few probes, runs them on each back end, and measures recall against noise."""
     drawn, equilibria = _draw(network, rng), None
@@ -142,7 +153,7 @@ def gather(
     else:
         golden = binary.recall(network, drawn.values)
     core, notes = _on_core(rtl, drawn.values)
-    transients, spice_notes = _on_circuit(network, verdict, drawn.values, scale)
+    transients, spice_notes = _on_circuit(network, verdict, drawn.values, scale, neuron)
     examples = [
         Example(
             f"Pattern {drawn.origin(row)}" if source >= 0 else "A random state",
@@ -192,7 +203,7 @@ def _on_core(rtl: Core, probes: NDArray[Any]) -> tuple[Sequence[Recall | None], 
 
 
 def _on_circuit(
-    network: Network, verdict: Verdict, probes: NDArray[Any], scale: Scale
+    network: Network, verdict: Verdict, probes: NDArray[Any], scale: Scale, neuron: Neuron
 ) -> tuple[list[Transient], list[str]]:
     if not any(check.on == "spice" for check in verdict.checks):
         return [], ["The circuit was not checked, so it was not run for this report either."]
@@ -201,9 +212,13 @@ def _on_circuit(
     notes = []
     if network.units > _ALL_ON_SPICE:
         probes, notes = probes[:1], [f"Above {_ALL_ON_SPICE} units, ngspice runs the first only."]
+    crossbar = Crossbar.of(network, scale, neuron)
     try:
-        pairs = spice.waveforms(network, probes, scale=scale)
+        (first, golden), *others = spice.waveforms(network, probes, scale=scale, neuron=neuron)
+        spent = (
+            cost(crossbar, probes[0], first.seconds[-1]) if crossbar.has_settled(first) else None
+        )
     except ToolError as error:
         return [], [f"ngspice gave no results. {error}"]
-    crossbar = Crossbar.of(network, scale)
-    return [Transient(crossbar, *pair) for pair in pairs], notes
+    rest = [Transient(crossbar, *pair, None) for pair in others]
+    return [Transient(crossbar, first, golden, spent), *rest], notes

@@ -8,6 +8,9 @@ import numpy as np
 from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
+from hopfab.analog.cost import SETTLING_BAND
+from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.golden.continuous import is_symmetric
 from hopfab.golden.errors import listing
@@ -15,7 +18,8 @@ from hopfab.golden.network import GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH
 from hopfab.report import pictures, plots, portrait
 from hopfab.report.findings import Core, gather
-from hopfab.verification.trajectory import TOLERANCE
+from hopfab.report.schematic import Schematic
+from hopfab.verification.trajectory import tolerance
 from hopfab.verification.verdict import Verdict
 
 _MOST_PATTERNS = 60
@@ -30,6 +34,7 @@ def render(
     name: str,
     scale: Scale,
     rtl: Core,
+    neuron: Neuron = Neuron(),
     seed: int = 0,
 ) -> str:
     """The report: one HTML page that needs no other file, the same for the same arguments.
@@ -40,9 +45,11 @@ def render(
         name: That of the Verilog module and the subcircuit.
         scale: That of the circuit.
         rtl: Runs rows of probes on the digital core.
+        neuron: What the circuit's amplifiers are made of.
         seed: Chooses the probes that are shown.
     """
-    findings = gather(network, verdict, scale, rtl, np.random.default_rng(seed))
+    crossbar = Crossbar.of(network, scale, neuron)
+    findings = gather(network, verdict, scale, neuron, rtl, np.random.default_rng(seed))
     graded, held = isinstance(network, GradedNetwork), network.holds
     # Lost patterns come first in the queue for a place, but all are drawn in their own order.
     shown = np.sort(np.argsort(held, kind="stable")[:_MOST_PATTERNS])
@@ -58,7 +65,10 @@ def render(
             verdict=verdict,
             scale=scale,
             seed=seed,
-            tolerance=TOLERANCE,
+            crossbar=crossbar,
+            schematic=Schematic.of(crossbar),
+            tolerance=tolerance(crossbar),
+            settling_band=SETTLING_BAND,
             match=MATCH,
             findings=findings,
             shown_patterns=shown.tolist(),
@@ -120,8 +130,8 @@ def _percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
-def _si(value: float, unit: str) -> str:
-    return EngFormatter(unit, useMathText=False, usetex=False)(value)
+def _si(value: float, unit: str, digits: int = 6) -> str:
+    return EngFormatter(unit, useMathText=False, usetex=False)(float(f"{value:.{digits}g}"))
 
 
 def _counted(count: int, noun: str, plural: str = "") -> str:

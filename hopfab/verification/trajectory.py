@@ -1,6 +1,6 @@
 """One run of a circuit against the golden model's solution of the same equations.
 
-Four neighbours of each probe are solved too, each starting one tolerance away on every capacitor.
+Four neighbours of each probe are solved too, each starting `TOLERANCE` away on every capacitor.
 If any ends elsewhere, the tolerance decides the outcome and the probe is undecided. Such a probe
 is still held to the tolerance for as long as its neighbours stay with it.
 """
@@ -19,12 +19,20 @@ from hopfab.golden.patterns import random_states
 TOLERANCE = 0.01
 """Of a voltage's swing: for each capacitor throughout, and for each output at the end."""
 
+REAL_TOLERANCE = 0.05
+"""The same for a real amplifier, of which the model knows only two curves and a pole."""
+
 PAIRS = 2
 """Of neighbours, on opposite sides of the probe."""
 
 _PARTING = 5  # the growth of a nudge at which a neighbour has left the probe
 _NEIGHBOUR_ACCURACY = 1e-5
 _SAMPLES_PER_TAU = 4
+_CATCHING_UP = 5  # lags after which an amplifier has followed its capacitor
+
+
+def tolerance(crossbar: Crossbar) -> float:
+    return REAL_TOLERANCE if crossbar.amplifier else TOLERANCE
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +66,8 @@ class Reference:
         seconds = np.append(seconds, later[later > seconds[-1]])
         start = crossbar.precharge(probe)
         self._crossbar = crossbar
-        self._output_volts = TOLERANCE * 2 * crossbar.scale.supply
+        self._tolerance = tolerance(crossbar)
+        self._output_volts = self._tolerance * 2 * crossbar.scale.supply
         self.golden = crossbar.golden(start, seconds)
         self._swing = crossbar.swing(self.golden)
         self.at_rest = crossbar.has_settled(self.golden)
@@ -85,8 +94,8 @@ class Reference:
     def compare(self, run: Waveforms) -> Comparison:
         """Judges a run whose times are the ones that this reference was given."""
         errors = self._errors(run)[: self._predictable]
-        if (errors > TOLERANCE).any():
-            step, unit = np.argwhere(errors > TOLERANCE)[0]
+        if (errors > self._tolerance).any():
+            step, unit = np.argwhere(errors > self._tolerance)[0]
             difference: str | None = (
                 f"at {run.seconds[step]:.3g} s the capacitor of unit {unit} is at "
                 f"{run.capacitor_volts[step, unit]:.4g} V in ngspice and at "
@@ -112,8 +121,15 @@ class Reference:
     def _curve_difference(self, run: Waveforms) -> str | None:
         """Outputs that never rest are held to what their own capacitors should give."""
         crossbar = self._crossbar
-        outputs = crossbar.model.outputs(run.capacitor_volts / crossbar.potential_volts)
+        outputs = crossbar.equations.outputs(run.capacitor_volts / crossbar.potential_volts)
         wanted = crossbar.scale.supply * outputs
+        if crossbar.response:  # it may be anywhere on its way from what it gave a little earlier
+            earlier = run.seconds - _CATCHING_UP * crossbar.response.lag_seconds
+            firsts = np.searchsorted(run.seconds, earlier, "right")
+            padded = np.vstack([np.zeros(crossbar.units), wanted])
+            for step, first in enumerate(firsts):
+                way = padded[first : step + 2]
+                wanted[step] = run.output_volts[step].clip(way.min(axis=0), way.max(axis=0))
         wrong = np.argwhere(np.abs(run.output_volts - wanted) > self._output_volts)
         if not len(wrong):
             return None
