@@ -99,12 +99,14 @@ def bench(crossbar: Crossbar, name: str) -> str:
         "vntol": step_error * crossbar.signal_volts,
         "pivtol": 1e-6 * crossbar.farads / crossbar.scale.tau,
     }
+    flags = "noinit klu"
     if crossbar.amplifier:
         # A transistor that starts off is a tiny pivot. Passing over those fills the whole matrix.
         options |= {"pivtol": 1e-15, "pivrel": 1e-9}
+        flags += " method=gear"  # the trapezoidal rule rings for ever on an amplifier's fast nodes
     cards = [
         *map(str, netlist.elements),
-        ".options noinit klu " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
+        f".options {flags} " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
         ".save " + " ".join(f"v({pin})" for pin in capacitor_pins(units) + output_pins(units)),
     ]
     return fold("\n".join(cards))

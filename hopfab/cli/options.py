@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from hopfab.analog.neurons import KINDS
 from hopfab.analog.scale import Scale
 from hopfab.arguments import DEFAULT_NAME
 
@@ -64,6 +65,12 @@ verilog = click.option(
     type=FILE,
     multiple=True,
     help="Run this edited or synthesised core. Repeat it for cell libraries.",
+)
+neuron = click.option(
+    "--neuron", type=click.Choice(KINDS), default="ideal", help="The circuit's amplifiers."
+)
+models = click.option(
+    "--models", type=FILE, help="SPICE models of their op-amp or transistors.  [default: generic]"
 )
 
 
