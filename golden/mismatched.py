@@ -76,4 +76,5 @@ class MismatchedModel(ContinuousModel):
             most = (sizes.sum(axis=0) + np.abs(self.bias)) / (1 / self.resistance - cross)
             losses, loops = losses + cross * max(most.max(), np.abs(starts).max()), loops + cross
         inwards = targets - losses * self.resistance > floors
-        return (inwards & (droops <= reach) & (loops * self.resistance < 1)).all(axis=1)
+        sure = inwards & (droops <= reach) & (loops * self.resistance < 1)
+        return np.logical_and.reduce(sure, axis=1)

@@ -36,16 +36,18 @@ _MOST_PLOTTED = 200  # circuits for each point of the curve
 
 @dataclass(frozen=True)
 class Allowance:
-    """How bad one part may be for a ``wanted`` yield, with the other imperfections as they are.
+    """How bad the parts may be for a ``wanted`` yield, with other imperfections as they are.
 
     Attributes:
         tolerance: The loosest of `GRADES`, or None if even the finest will not do.
         offset_volts: The largest offset, likewise.
+        offset_tolerance: The resistors that go with that offset: those given, unless too loose.
     """
 
     wanted: float
     tolerance: float | None
     offset_volts: float | None
+    offset_tolerance: float
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -137,7 +139,7 @@ def estimate_yield(
             ending(design, probe, pattern).held
             for probe, pattern in zip(probes, patterns, strict=True)
         ),
-        allowance=None if wanted is None else _allowance(lot, wanted, samples),
+        allowance=None if wanted is None else _allowance(lot, tolerance, wanted, samples),
         curve=_curve(lot, min(samples, _MOST_PLOTTED)) if path else {},
         spice=cross_check(lot, holdings, network.names, probes, spice) if spice else None,
     )
@@ -150,13 +152,12 @@ def estimate_yield(
     return result
 
 
-def _allowance(lot: Lot, wanted: float, samples: int) -> Allowance:
+def _allowance(lot: Lot, tolerance: float, wanted: float, samples: int) -> Allowance:
+    loosest = lot.largest(Tolerance, GRADES, wanted, samples)
+    tolerance = min(tolerance, loosest or tolerance)
     offsets = [volts for volts in _OFFSETS if volts <= lot.design.scale.supply]
-    return Allowance(
-        wanted,
-        tolerance=lot.largest(Tolerance, GRADES, wanted, samples),
-        offset_volts=lot.largest(Offset, offsets, wanted, samples),
-    )
+    offset = lot.having(Tolerance(tolerance)).largest(Offset, offsets, wanted, samples)
+    return Allowance(wanted, loosest, offset, tolerance)
 
 
 def _curve(lot: Lot, samples: int) -> dict[float, Share]:

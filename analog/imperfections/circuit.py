@@ -28,7 +28,8 @@ class ImperfectCrossbar(Crossbar):
         if design.amplifier:
             raise InputError("Imperfections are modelled around the ideal neuron only")
         values = {field.name: getattr(design, field.name) for field in fields(Crossbar)}
-        return cls(**values | {"model": _model(design, parts)}, parts=parts)
+        values["model"] = _model(design, parts)
+        return cls(**values, parts=parts)
 
     def resistors(self, unit: int) -> Iterator[Resistor]:
         if leak := self.parts.leak_siemens[unit]:

@@ -112,8 +112,8 @@ def _allowance(allowance: Allowance) -> str:
     resistors = f"resistors up to {100 * tolerance:g}%" if tolerance else "no tolerance will do"
     offsets = f"offsets up to {1e3 * volts:g} mV" if volts else "no offset will do"
     return (
-        f"For a yield of {100 * allowance.wanted:g}%, changing one thing at a time: "
-        f"{resistors}; {offsets}"
+        f"For a yield of {100 * allowance.wanted:g}%: {resistors}; "
+        f"with {100 * allowance.offset_tolerance:g}% resistors, {offsets}"
     )
 
 
