@@ -25,12 +25,14 @@ from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.dynamics import REST
 from hopfab.golden.lagging import LaggingModel
 from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 
 Resistor = tuple[str, str, str, float]
 """Its name, its two nodes, and its conductance in siemens."""
 
 _LEAST_LEAK = 0.1  # of the heaviest row's conductance
+_HALF_RAIL = 0.5
 _BINARY_TAUS, _GRADED_TAUS = 64, 256
 _STEP_ERROR = 1e-4
 _LAPPING_STEP_ERROR = 3e-6  # graded units that may oscillate gather error in phase, lap by lap
@@ -181,6 +183,15 @@ class Crossbar:
     def state(self, run: Waveforms) -> NDArray[Any]:
         """Where a run ended: in ±1, or the outputs v of graded units."""
         return run.output_volts[-1] / self.scale.supply if self.graded else run.rails()
+
+    @property
+    def reach(self) -> float:
+        """How far an output may end from a pattern that is held, as a share of the supply."""
+        return MATCH if self.graded else _HALF_RAIL
+
+    def stray(self, run: Waveforms, pattern: NDArray[Any]) -> float:
+        """How far the outputs ended from ``pattern``, as a share of `reach`."""
+        return float(np.abs(run.output_volts[-1] / self.scale.supply - pattern).max()) / self.reach
 
     def status(self, run: Waveforms) -> Status:
         """How a run ended. Symmetric weights have an energy, which rules out an oscillation."""

@@ -13,10 +13,8 @@ from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.imperfections.circuit import ImperfectCrossbar
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
-from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 
-_HALF_RAIL = 0.5
 _ACCURACY = 1e-5
 _FIRST_TAUS, _LONGER = 16, 4
 _SAMPLES_PER_TAU = 8
@@ -36,8 +34,7 @@ class Ending:
 
     @classmethod
     def of(cls, circuit: Crossbar, run: Waveforms, pattern: NDArray[Any]) -> "Ending":
-        distance = np.abs(run.output_volts[-1] / circuit.scale.supply - pattern).max()
-        return cls(circuit.status(run), float(distance) / (MATCH if circuit.graded else _HALF_RAIL))
+        return cls(circuit.status(run), circuit.stray(run, pattern))
 
     @property
     def held(self) -> bool:
@@ -63,7 +60,9 @@ class Holding:
 
 def holding(design: Crossbar, circuit: ImperfectCrossbar, patterns: NDArray[Any]) -> Holding:
     """Takes the patterns from the weakest on, and stops at the first that is lost."""
-    margins, sure = (_graded if design.graded else _binary)(design, circuit, patterns)
+    margins, sure = (
+        _graded(circuit, patterns) if design.graded else _binary(design, circuit, patterns)
+    )
     order = np.argsort(margins, kind="stable")
     for row in order[~sure[order]].tolist():
         if not (end := ending(circuit, patterns[row], patterns[row])).held:
@@ -91,17 +90,15 @@ def _binary(
     designed = states * (states @ design.model.weights.T + design.model.bias)
     margins = (states * model.targets(states)).min(axis=1) / (abs(designed.min()) or 1)
     starts = circuit.precharge(states) / circuit.potential_volts
-    return margins, model.traps(states, starts, _HALF_RAIL)
+    return margins, model.traps(states, starts, circuit.reach)
 
 
-def _graded(
-    design: Crossbar, circuit: ImperfectCrossbar, patterns: Reals
-) -> tuple[Reals, NDArray[np.bool_]]:
+def _graded(circuit: ImperfectCrossbar, patterns: Reals) -> tuple[Reals, NDArray[np.bool_]]:
     """What each pattern's shift leaves of a match, and whether a stable equilibrium matches it."""
     model = circuit.model
     margins, sure = np.full(len(patterns), -np.inf), np.zeros(len(patterns), np.bool_)
     for row, pattern in enumerate(patterns):
         if (rest := model.equilibrium_near(model.potentials(pattern))) is not None:
-            margins[row] = 1 - np.abs(model.outputs(rest) - pattern).max() / MATCH
+            margins[row] = 1 - np.abs(model.outputs(rest) - pattern).max() / circuit.reach
             sure[row] = margins[row] >= 0 and model.is_stable(rest)
     return margins, sure

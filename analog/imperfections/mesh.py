@@ -54,7 +54,7 @@ class Mesh:
         links = sparse.csc_array((np.tile(siemens, 2), (np.r_[one, other], np.r_[other, one])))
         inner = sparse.diags_array(links.sum(axis=0)[ports:]) - links[ports:, ports:]
         # Kron's reduction: the inner voltages with one capacitor at 1 V, and the ports' currents.
-        factors = splu(inner.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
+        factors = splu(inner.tocsc(), permc_spec="MMD_AT_PLUS_A", options={"SymmetricMode": True})
         volts = factors.solve(links[ports:, :units].toarray())
         between = (links[:ports, ports:] @ volts).T
         np.fill_diagonal(between, 0)

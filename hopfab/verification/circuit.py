@@ -21,7 +21,6 @@ from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import listing
 from hopfab.golden.network import Network
-from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.verification import sampling
@@ -31,7 +30,6 @@ from hopfab.verification.verdict import Check, Mismatch
 
 _MOST_UNDECIDED = 0.05  # of the noisy probes
 _HOPELESS_RUNS = 4  # so many failures before any success mean that the netlist itself is broken
-_HALF_RAIL = 0.5
 _CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
 
 _README = """\
@@ -177,13 +175,11 @@ class Trial:
             Reference(self.crossbar, probe, run.seconds, self.rng, pairs), run
         )
         where, status = comparison.difference, self.status(run)
-        moved = np.abs(run.output_volts[-1] / self.crossbar.scale.supply - probe).max()
         return _Finding(
             comparison,
             self._mismatch(name, where, probe, run) if where else None,
             status,
-            held=status is Status.SETTLED
-            and moved <= (MATCH if self.crossbar.graded else _HALF_RAIL),
+            held=status is Status.SETTLED and self.crossbar.stray(run, probe) <= 1,
         )
 
     def _look_closer(self, name: str, probe: NDArray[Any], finding: _Finding) -> _Finding:

@@ -1,5 +1,6 @@
 """Imperfect circuits in ngspice, against what the golden model said of them."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.imperfections.holding import Ending, Holding
+from hopfab.analog.imperfections.kinds import Wires
 from hopfab.analog.imperfections.lot import Lot
 from hopfab.analog.ngspice import SimulationError
 from hopfab.analog.simulation import simulate
@@ -17,6 +19,7 @@ from hopfab.golden.progress import progress
 from hopfab.verification.trajectory import Comparison, Reference
 
 _STEP_ERRORS = 3e-6, 3e-8  # of the runs that follow one that disagrees
+_MOST_WIRED_UNITS = 64
 _TOO_CLOSE = 0.05  # to the edge of a match, as a share of it, for two solvers to agree on the side
 
 
@@ -58,6 +61,8 @@ def cross_check(
     Both must follow the golden trajectory, and the pattern must be held or lost as was said.
     """
     rng, samples = np.random.default_rng(lot.seed), chosen(holdings, count)
+    if lot.design.units > _MOST_WIRED_UNITS and Wires in map(type, lot.imperfections):
+        logging.getLogger(__name__).warning("ngspice is slow on so many wires; --spice 0 skips it")
     comparisons: list[Comparison] = []
     disagreements = []
     for sample in progress(samples, "ngspice"):

@@ -63,6 +63,12 @@ def test_a_wrong_verdict_fails(run, monkeypatch, flags, held):
     assert f"the golden model {'holds' if held else 'loses'} it" in result.stdout
 
 
+def test_a_netlist_that_ngspice_cannot_run_fails(run, monkeypatch):
+    monkeypatch.setattr(ImperfectCrossbar, "gain_and_offset", lambda *_: (np.nan, 0))
+    result = run("--spice", 1)
+    assert result.exit_code == 1 and "0 runs" in result.stdout
+
+
 def test_marginal_samples_are_run_first():
     holdings = [Holding(margin > 0, 0, margin) for margin in (0.9, -2, 0.5, -0.1, 0.05)]
     assert chosen(holdings, 4) == [4, 3, 0, 1]
