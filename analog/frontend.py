@@ -1,7 +1,7 @@
 """What joins the array to clocked logic, and a transient that stops at every edge of the clock.
 
 Each capacitor has a switch to a source of the probe's voltage. Each output has two comparators,
-which tell when it is near either rail.
+which tell when it is near either rail. One more signal tells when all outputs are at their rails.
 """
 
 import math
@@ -23,6 +23,7 @@ Bits = NDArray[np.bool_]
 CLOCKS_PER_TAU = 2
 
 _THRESHOLD = 0.5  # of a rail
+_RAILED = 0.98  # of an amplifier's full output; a pattern's outputs droop by half as much at most
 _ON, _OFF = 1e-3, 1e6  # a switch's resistance, over that of all else on its capacitor
 _SPARE_TAUS = 2
 _HUNG_SECONDS = 300  # for one clock, or for loading the netlist
@@ -36,6 +37,7 @@ positive[i]  The sign of that source, whose size rises evenly from {first:.4g} V
              {last:.4g} V on the last.
 high[i]      From a comparator: out<i> is above +{threshold:.4g} V. It need not be synchronous.
 low[i]       Likewise: out<i> is below -{threshold:.4g} V.
+railed       Likewise: every output is beyond {railed:.0%} of the most that its amplifier gives.
 """
 
 
@@ -55,6 +57,12 @@ class FrontEnd:
         return _THRESHOLD * self.crossbar.scale.supply
 
     @property
+    def railed_volts(self) -> float:
+        if (response := self.crossbar.response) is None:
+            return _RAILED * self.crossbar.scale.supply
+        return _RAILED * min(response.true_volts.max(), -response.true_volts.min())
+
+    @property
     def source_volts(self) -> Reals:
         return self.crossbar.precharge(np.ones(self.crossbar.units))
 
@@ -67,7 +75,7 @@ class FrontEnd:
     def silent_taus(self) -> float:
         """How long the array may move without a comparator showing it.
 
-        Behind steady outputs a capacitor nears its field as exp(-t/τ). By this time the widest
+        Behind railed outputs a capacitor nears its field as exp(-t/τ). By this time the widest
         gap has shrunk well below the input that an amplifier needs to leave its rail.
         """
         crossbar, model = self.crossbar, self.crossbar.model
@@ -83,6 +91,7 @@ class FrontEnd:
             first=self.source_volts[0],
             last=self.source_volts[-1],
             threshold=self.threshold_volts,
+            railed=_RAILED,
         )
 
     def netlist(self, subcircuit: Subcircuit) -> str:
@@ -98,6 +107,9 @@ class FrontEnd:
             parts.S(unit, source, f"cap{unit}", closed, 0, model="loader")
             for node, sign in (f"high{unit}", ""), (f"low{unit}", "-"):
                 parts.B(node, node, 0, voltage_expression=f"u({sign}v(out{unit})-{threshold})")
+        outputs, least = output_pins(self.crossbar.units), number(self.railed_volts)
+        astray = " + ".join(f"u({least}-abs(v({pin})))" for pin in outputs)
+        parts.B("railed", "railed", 0, voltage_expression=f"u(0.5 - ({astray}))")
         on, off = number(_ON * self.load_ohms), number(_OFF * self.load_ohms)
         cards = [
             *map(str, parts.elements),
@@ -121,16 +133,21 @@ class Transient:
         self._stretches: list[Reals] = []
         self._rows = 0
 
-    def clock(self, closed: Bits, positive: Bits) -> tuple[Bits, Bits]:
-        """Sets the switches and sources, runs to the next edge, and reads ``high`` and ``low``."""
+    @property
+    def clocks(self) -> int:
+        """How many have passed."""
+        return len(self._stretches)
+
+    def clock(self, closed: Bits, positive: Bits) -> tuple[Bits, Bits, bool]:
+        """Sets the switches and sources, runs to the next edge, and reads high, low and railed."""
         volts = np.append(np.where(positive, self._source_volts, -self._source_volts), closed)
-        edge = (len(self._stretches) + 1 - _EARLY) * self._front.period
+        edge = (self.clocks + 1 - _EARLY) * self._front.period
         commands = [
             *(
                 f"alter {self._sources[index]} dc = {number(volts[index])}"
                 for index in np.flatnonzero(volts != self._volts)
             ),
-            "resume" if self._stretches else self._start,
+            "resume" if self.clocks else self._start,
         ]
         said, rows = self._worker.run(
             commands, self._vectors, _HUNG_SECONDS, edge, since=self._rows
@@ -139,8 +156,8 @@ class Transient:
             raise SimulationError(f"ngspice stopped early: {complaint(said)}")
         self._stretches.append(rows)
         self._volts, self._rows = volts, self._rows + len(rows)
-        high, low = rows[-1, -2 * len(closed) :].reshape(2, -1) > 0.5
-        return high, low
+        high, low, (railed,) = np.split(rows[-1, 1 + 2 * len(closed) :] > 0.5, [len(closed), -1])
+        return high, low, bool(railed)
 
     def waveforms(self, first: int, last: int) -> Waveforms:
         """What happened from edge ``first``, which becomes time 0, to edge ``last``."""
@@ -153,4 +170,4 @@ class Transient:
 
 
 def _comparators(units: int) -> list[str]:
-    return [f"{side}{unit}" for side in ("high", "low") for unit in range(units)]
+    return [*(f"{side}{unit}" for side in ("high", "low") for unit in range(units)), "railed"]

@@ -9,7 +9,7 @@ from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.outcome import Status
-from hopfab.hdl.arithmetic import pieces
+from hopfab.hdl.arithmetic import pieces, registered
 from hopfab.hdl.axi import WORD, ProbeBeat, ResultBeat
 from hopfab.hdl.framer import Framer, held_units
 
@@ -21,11 +21,13 @@ class Timing:
     Attributes:
         load: For which every switch is closed.
         steady: For which no comparator may change, if the array is to count as settled.
+        lingering: The same while an output is off its rail, where it may creep for a long time.
         limit: The longest that the array runs.
     """
 
     load: int
     steady: int
+    lingering: int
     limit: int
 
 
@@ -44,8 +46,10 @@ class Controller(wiring.Component):
     positive : Out(units)
         The sign of each source.
     high, low : In(units)
-        Each output is near the upper rail, or near the lower. They may change at any time, and
-        take two clocks to be seen.
+        Each output is nearer to the upper rail than to zero, or to the lower.
+    railed : In(1)
+        Every output is at a rail. Like ``high`` and ``low`` it may change at any time, and takes
+        two clocks to be seen.
     """
 
     def __init__(self, *, units: int, timing: Timing) -> None:
@@ -58,6 +62,7 @@ class Controller(wiring.Component):
                 "positive": Out(units),
                 "high": In(units),
                 "low": In(units),
+                "railed": In(1),
             }
         )
 
@@ -75,14 +80,13 @@ class Controller(wiring.Component):
                 with m.If(frame.in_state & self.probes.valid):
                     m.d.sync += word.eq(frame.beat)
 
-        high, low = Signal(self.units), Signal(self.units)
-        m.submodules.synchronizer = FFSynchronizer(Cat(self.high, self.low), Cat(high, low))
-        before = Signal(2 * self.units)
-        m.d.sync += before.eq(Cat(high, low))
-        changed = before != Cat(high, low)
+        high, low, railed = Signal(self.units), Signal(self.units), Signal()
+        seen = Cat(high, low, railed)
+        m.submodules.synchronizer = FFSynchronizer(Cat(self.high, self.low, self.railed), seen)
+        changed = seen != registered(m, seen, name="seen_before")
 
         clocks = Signal(range(max(timing.load, timing.limit) + 1))
-        quiet = Signal(range(timing.steady + 1))
+        quiet = Signal(range(max(timing.steady, timing.lingering)))
         outcome = Signal(frame.trailer.status.shape())
         m.d.comb += [frame.trailer.count.eq(clocks), frame.trailer.status.eq(outcome)]
 
@@ -108,7 +112,9 @@ class Controller(wiring.Component):
                     quiet.eq(Mux(changed, 0, quiet + 1)),
                     clocks.eq(clocks + 1),
                 ]
-                with m.If(~changed & (quiet == timing.steady - 1)):
+                with m.If(
+                    ~changed & (quiet == Mux(railed, timing.steady - 1, timing.lingering - 1))
+                ):
                     finish(Status.SETTLED)
                 with m.Elif(clocks == timing.limit - 1):
                     finish(Status.LIMIT)

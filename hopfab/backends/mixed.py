@@ -33,6 +33,7 @@ from hopfab.hdl.driver import Held, pack_bits, unpack_states
 from hopfab.hdl.export.files import controller_verilog
 
 _LOAD_TAUS = 2
+_LINGERING_TAUS = 32  # half of the usual limit
 _SPARE_CLOCKS = 8  # between the phases of a recall
 _BATCH = 16  # probes that follow each other in one transient, which ngspice keeps whole
 
@@ -47,7 +48,7 @@ class Trace(Waveforms):
         state, status, steps: The result, as it came off the stream. A step is a clock of free run.
         taking, sending: For each clock, whether a beat passed on either stream.
         closed: For each clock and unit, the switch.
-        high, low: The comparators at the end of each clock.
+        high, low, railed: The comparators at the end of each clock.
         throughout: The array's voltages in all of those clocks.
     """
 
@@ -59,6 +60,7 @@ class Trace(Waveforms):
     closed: Bits
     high: Bits
     low: Bits
+    railed: Bits
     throughout: Waveforms
 
 
@@ -94,6 +96,7 @@ class System:
         timing = Timing(
             load=CLOCKS_PER_TAU * _LOAD_TAUS,
             steady=math.ceil(CLOCKS_PER_TAU * front.silent_taus),
+            lingering=CLOCKS_PER_TAU * _LINGERING_TAUS,
             limit=CLOCKS_PER_TAU * crossbar.limit_taus,
         )
         return cls(network, front, subcircuit, timing)
@@ -156,40 +159,44 @@ def check_binary(network: Network) -> None:
 
 def _cosimulate(system: System, worker: Worker, packets: Words) -> list[Trace]:
     """Sends each packet, and takes its result, without a stall."""
-    controller, timing, traces = system.controller(), system.timing, []
+    controller, timing = system.controller(), system.timing
     probes, results, units = controller.probes, controller.results, controller.units
     patience = timing.load + timing.limit + 3 * controller.beats + _SPARE_CLOCKS
     array = Transient(system.front, worker, patience * len(packets))
+    traces: list[Trace] = []
 
-    async def recall(ctx: Any, beats: list[int], start: int) -> Trace:
+    async def recall(ctx: Any, beats: list[int]) -> Trace:
         ctx.set(probes.p.user.hold, len(beats) > controller.beats)
+        start = array.clocks
         answer: list[int] = []
-        history = []
+        history: list[tuple[bool, bool, Bits, Bits, Bits, bool]] = []
         while len(answer) <= controller.beats:
             if len(history) == patience:
                 raise SimulationError(f"the controller gave no result in {patience} clocks")
             ctx.set(probes.valid, bool(beats))
             ctx.set(probes.p.data, beats[0] if beats else 0)
             closed = _bits(ctx.get(controller.closed), units)
-            high, low = array.clock(closed, _bits(ctx.get(controller.positive), units))
+            high, low, railed = array.clock(closed, _bits(ctx.get(controller.positive), units))
             ctx.set(controller.high, _number(high))
             ctx.set(controller.low, _number(low))
+            ctx.set(controller.railed, railed)
             if taking := bool(beats and ctx.get(probes.ready)):
                 del beats[0]
             if sending := bool(ctx.get(results.valid)):
                 answer.append(ctx.get(results.p.data))
-            history.append((taking, sending, closed, high, low))
+            history.append((taking, sending, closed, high, low, railed))
             await ctx.tick()
 
         signals = map(np.array, zip(*history, strict=True))
-        named = dict(zip(("taking", "sending", "closed", "high", "low"), signals, strict=True))
+        names = "taking", "sending", "closed", "high", "low", "railed"
+        named = dict(zip(names, signals, strict=True))
         trailer = Trailer.from_bits(answer.pop())
         release = start + int(named["closed"].all(axis=1).argmax()) + timing.load
         return Trace(
             state=unpack_states(np.array([answer], np.uint32), units)[0],
             status=Status(trailer.status),
             steps=trailer.count,
-            throughout=array.waveforms(start, start + len(history)),
+            throughout=array.waveforms(start, array.clocks),
             **vars(array.waveforms(release, release + trailer.count)),
             **named,
         )
@@ -197,7 +204,7 @@ def _cosimulate(system: System, worker: Worker, packets: Words) -> list[Trace]:
     async def host(ctx: Any) -> None:
         ctx.set(results.ready, 1)
         for beats in packets.tolist():
-            traces.append(await recall(ctx, beats, sum(len(trace.closed) for trace in traces)))
+            traces.append(await recall(ctx, beats))
 
     simulator = Simulator(controller)
     simulator.add_clock(1e-6)  # only the edges count; time is ngspice's

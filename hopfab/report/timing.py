@@ -1,6 +1,7 @@
 """One mixed-signal recall as a picture: the controller's signals over the array's voltages."""
 
 import io
+from typing import Any
 
 import matplotlib.style
 import numpy as np
@@ -10,7 +11,6 @@ from matplotlib.ticker import EngFormatter
 
 from hopfab.analog.frontend import FrontEnd
 from hopfab.backends.mixed import Trace
-from hopfab.golden.fixed import Reals
 from hopfab.report.plots import SERIES
 
 _STILL = "#b8bec6"
@@ -25,7 +25,7 @@ def png(trace: Trace, front: FrontEnd) -> bytes:
     with matplotlib.style.context("default"):
         figure = Figure(figsize=(9, 7), layout="constrained")
         logic, capacitors, outputs = figure.subplots(3, sharex=True)
-        _signals(logic, trace, edges)
+        _signals(logic, trace, edges[-1])
         run = trace.throughout
         for axes, volts, label in (
             (capacitors, run.capacitor_volts, "capacitors"),
@@ -40,7 +40,7 @@ def png(trace: Trace, front: FrontEnd) -> bytes:
         for sign in 1, -1:
             outputs.axhline(sign * front.threshold_volts, color="black", linewidth=0.6, ls="--")
         if 0 < len(moved) <= len(SERIES):
-            outputs.legend(loc="center right", frameon=False, fontsize="small", ncols=len(moved))
+            outputs.legend(loc="center right", frameon=False, fontsize="small", ncols=2)
         for axes in figure.axes:
             axes.axvspan(edges[loading[0]], edges[loading[-1] + 1], color="black", alpha=0.05, lw=0)
             axes.spines[["top", "right"]].set_visible(False)
@@ -53,17 +53,18 @@ def png(trace: Trace, front: FrontEnd) -> bytes:
     return picture.getvalue()
 
 
-def _signals(axes: Axes, trace: Trace, edges: Reals) -> None:
+def _signals(axes: Axes, trace: Trace, seconds: float) -> None:
     comparators = np.hstack([trace.high, trace.low])
-    signals = {
+    signals: dict[str, Any] = {
         "clk": np.resize([1, 0], 2 * len(trace.closed)),
         "probe beat": trace.taking,
         "switches closed": trace.closed.all(axis=1),
         "a comparator changes": np.diff(comparators, axis=0, prepend=comparators[:1]).any(axis=1),
+        "outputs railed": trace.railed,
         "result beat": trace.sending,
     }
     for row, levels in enumerate(signals.values()):
-        moments = np.linspace(0, edges[-1], len(levels) + 1)
+        moments = np.linspace(0, seconds, len(levels) + 1)
         axes.stairs(_PULSE * levels - row, moments, baseline=None, color="black", linewidth=1)
     axes.set_yticks(_PULSE / 2 - np.arange(len(signals)), list(signals))
     axes.tick_params(axis="y", length=0)

@@ -9,7 +9,7 @@ from hopfab.hdl.controller import Controller, Timing
 
 UNITS = 37
 ALL = 2**UNITS - 1
-TIMING = Timing(load=4, steady=6, limit=30)
+TIMING = Timing(load=4, steady=6, lingering=20, limit=30)
 PROBE = 0x15_0F0F_3C5A
 
 
@@ -38,6 +38,7 @@ def exchange(beats, array, *, hold=False, cut=False):
                 free, (high, low) = free + 1, array(free)
             ctx.set(dut.high, high)
             ctx.set(dut.low, low)
+            ctx.set(dut.railed, high | low == ALL)
             ctx.set(dut.probes.valid, offered := bool(unsent) and clock % 3 == 0)
             ctx.set(dut.probes.p.data, unsent[0] if offered else 0xDEADBEEF)
             ctx.set(dut.probes.p.last, cut)
@@ -72,8 +73,10 @@ def test_a_change_restarts_the_wait_if_it_passes_the_synchronizer_in_time(moment
     assert trailer.count == TIMING.steady + seen * (moment + 3)
 
 
-def test_an_output_between_the_rails_keeps_its_state():
-    assert exchange(words(PROBE), lambda _: (0, 0))[0] == words(PROBE)
+def test_an_output_between_the_rails_keeps_its_state_and_is_given_longer():
+    state, trailer, _ = exchange(words(PROBE), lambda _: (0, 0))
+    assert (state, trailer.status) == (words(PROBE), Status.SETTLED)
+    assert trailer.count == 3 + TIMING.lingering
 
 
 def test_comparators_that_never_rest_end_at_the_limit():

@@ -2,7 +2,8 @@
 // {{ name }}: the controller of an analog Hopfield array of {{ controller.units }} units.
 //
 // It closes every switch for {{ controller.timing.load }} clocks, lets the array run, and answers once no comparator has
-// changed for {{ controller.timing.steady }} clocks, or else after {{ controller.timing.limit }}. rst is synchronous and active high.
+// changed for {{ controller.timing.steady }} clocks ({{ controller.timing.lingering }} while railed is low), or else after {{ controller.timing.limit }}.
+// rst is synchronous and active high.
 //
 // s_axis  A probe is {{ controller.beats }} beat(s): unit i is bit i % 32 of beat i / 32, and 1 means +1.
 //         If tuser[0] is set on the first beat, as many more follow, with a bit set for each unit

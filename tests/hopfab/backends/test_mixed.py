@@ -18,7 +18,7 @@ NOISY = corrupt(np.random.default_rng(1), np.tile(PATTERNS, (9, 1)), 1)
 
 REPLAY = """\
 module replay;
-  reg clk = 0, valid = 0;
+  reg clk = 0, valid = 0, railed = 0;
   reg [9:0] high = 0, low = 0;
   wire [9:0] closed, positive;
   wire [31:0] result;
@@ -27,10 +27,10 @@ module replay;
       .clk(clk), .rst(1'b0), .s_axis_tdata(32'd{probe}), .s_axis_tlast(1'b1), .s_axis_tuser(2'b0),
       .s_axis_tvalid(valid), .s_axis_tready(ready), .m_axis_tdata(result), .m_axis_tlast(last),
       .m_axis_tvalid(sending), .m_axis_tready(1'b1), .closed(closed), .positive(positive),
-      .high(high), .low(low));
-  task clock(input offer, input [9:0] above, input [9:0] below);
+      .high(high), .low(low), .railed(railed));
+  task clock(input offer, input [9:0] above, input [9:0] below, input full);
     begin
-      {{valid, high, low}} = {{offer, above, below}};
+      {{valid, high, low, railed}} = {{offer, above, below, full}};
       #1 $display("%0d %0d %0d %0d", closed, positive, sending, result);
       clk = 1;
       #1 clk = 0;
@@ -66,6 +66,16 @@ def test_a_held_unit_stays_wrong():
     assert recall.states.tolist() == NOISY[:1].tolist()
 
 
+def test_an_output_that_creeps_off_its_rail_is_waited_for():
+    # Unit 0 just fails to hold itself against its bias, and outlasts the usual wait.
+    network = hopfab.BinaryNetwork.of([[32, 0], [0, 60]], [31, 0], bits=8)
+    system = System.of(network)
+    trace = system.trace(np.array([[-1, 1]]))
+    assert trace.state.tolist() == [1, 1]
+    leaves = trace.seconds[np.argmax(trace.output_volts[:, 0] > -0.5)] / system.front.period
+    assert leaves > system.timing.steady
+
+
 def test_a_ring_oscillator_runs_to_the_limit():
     ring = hopfab.BinaryNetwork.of(-np.roll(np.eye(3), 1, axis=0), bits=2)
     recall = hopfab.recall(ring, [[1, 1, -1]], on="mixed", limit=20)
@@ -83,8 +93,8 @@ def test_the_verilog_has_no_lint_and_repeats_a_cosimulation_clock_by_clock(tmp_p
     run("verilator", "--lint-only", "-Wall", file.name)
 
     trace, probe = System.of(NETWORK).trace(NOISY), number(NOISY[0] > 0)
-    inputs = zip(trace.taking, number(trace.high), number(trace.low), strict=True)
-    clocks = "\n".join(f"clock({offer:d}, {high}, {low});" for offer, high, low in inputs)
+    inputs = zip(trace.taking, number(trace.high), number(trace.low), trace.railed, strict=True)
+    clocks = "\n".join("clock({:d}, {}, {}, {:d});".format(*values) for values in inputs)
     (tmp_path / "replay.v").write_text(REPLAY.format(probe=probe, clocks=clocks))
     run("iverilog", "-g2005", "-o", "replay", "replay.v", file.name)
     closed, positive, sending, result = np.loadtxt(run("vvp", "replay").splitlines(), int).T
