@@ -49,7 +49,7 @@ class Recall:
     flips: Integers | None = None
     steps: Integers | None = None
     cycles: Integers | None = None
-    failures: Mapping[int, str] = field(default_factory=dict)
+    failures: Mapping[int, str] = field(default_factory=dict, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.states)

@@ -102,11 +102,13 @@ class Driver(ABC):
 
     def results(self, beats: Array, cycles: Integers | None = None) -> Recall:
         """The inverse of `result_beats`; ``tlast`` need not be there."""
+        counts = {self.counted: field(beats[:, -1:], Trailer, "count")}
         return Recall(
             self.network,
             self.states(beats[:, :-1].astype(np.uint32)),
             field(beats[:, -1:], Trailer, "status").astype(np.uint8),
-            **{self.counted: field(beats[:, -1:], Trailer, "count")},
+            flips=counts.get("flips"),
+            steps=counts.get("steps"),
             cycles=cycles,
         )
 

@@ -53,7 +53,7 @@ def library(name: str) -> str:
     A variable such as ``NGSPICE_LIBRARY_PATH``, which PySpice reads too, comes before either.
     """
     if chosen := os.environ.get(f"{name.upper()}_LIBRARY_PATH"):
-        return os.path.abspath(chosen) if os.sep in chosen else chosen
+        return str(Path(chosen).resolve()) if os.sep in chosen else chosen
     file = Path("lib", f"lib{name}{_SHARED_SUFFIX}")
     return ctypes.util.find_library(name) or str(_cached(LIBRARIES[name], file))
 
