@@ -1,7 +1,8 @@
 """What joins the array to clocked logic, and a transient that stops at every edge of the clock.
 
 Each capacitor has a switch to a source of the probe's voltage. Each output has two comparators,
-which tell when it is near either rail. One more signal tells when all outputs are at their rails.
+which tell when it is near either rail. One more signal, from the capacitors, tells when every
+amplifier is so deep in saturation that the array cannot be creeping.
 """
 
 import math
@@ -23,7 +24,6 @@ Bits = NDArray[np.bool_]
 CLOCKS_PER_TAU = 2
 
 _THRESHOLD = 0.5  # of a rail
-_RAILED = 0.98  # of an amplifier's full output; a pattern's outputs droop by half as much at most
 _ON, _OFF = 1e-3, 1e6  # a switch's resistance, over that of all else on its capacitor
 _SPARE_TAUS = 2
 _HUNG_SECONDS = 300  # for one clock, or for loading the netlist
@@ -37,7 +37,7 @@ positive[i]  The sign of that source, whose size rises evenly from {first:.4g} V
              {last:.4g} V on the last.
 high[i]      From a comparator: out<i> is above +{threshold:.4g} V. It need not be synchronous.
 low[i]       Likewise: out<i> is below -{threshold:.4g} V.
-railed       Likewise: every output is beyond {railed:.0%} of the most that its amplifier gives.
+railed       Likewise: every capacitor is beyond +{railed:.4g} V or -{railed:.4g} V.
 """
 
 
@@ -58,9 +58,10 @@ class FrontEnd:
 
     @property
     def railed_volts(self) -> float:
-        if (response := self.crossbar.response) is None:
-            return _RAILED * self.crossbar.scale.supply
-        return _RAILED * min(response.true_volts.max(), -response.true_volts.min())
+        """On a capacitor: beyond this the slope λ sech²(λu) keeps the loop gain under ½."""
+        model = self.crossbar.model
+        steepest = max(model.gain * np.abs(model.weights).sum(axis=1).max(), 1)
+        return math.acosh(math.sqrt(2 * steepest)) / model.gain * self.crossbar.potential_volts
 
     @property
     def source_volts(self) -> Reals:
@@ -91,7 +92,7 @@ class FrontEnd:
             first=self.source_volts[0],
             last=self.source_volts[-1],
             threshold=self.threshold_volts,
-            railed=_RAILED,
+            railed=self.railed_volts,
         )
 
     def netlist(self, subcircuit: Subcircuit) -> str:
@@ -107,8 +108,8 @@ class FrontEnd:
             parts.S(unit, source, f"cap{unit}", closed, 0, model="loader")
             for node, sign in (f"high{unit}", ""), (f"low{unit}", "-"):
                 parts.B(node, node, 0, voltage_expression=f"u({sign}v(out{unit})-{threshold})")
-        outputs, least = output_pins(self.crossbar.units), number(self.railed_volts)
-        astray = " + ".join(f"u({least}-abs(v({pin})))" for pin in outputs)
+        pins, least = capacitor_pins(self.crossbar.units), number(self.railed_volts)
+        astray = " + ".join(f"u({least}-abs(v({pin})))" for pin in pins)
         parts.B("railed", "railed", 0, voltage_expression=f"u(0.5 - ({astray}))")
         on, off = number(_ON * self.load_ohms), number(_OFF * self.load_ohms)
         cards = [

@@ -21,7 +21,7 @@ class Timing:
     Attributes:
         load: For which every switch is closed.
         steady: For which no comparator may change, if the array is to count as settled.
-        lingering: The same while an output is off its rail, where it may creep for a long time.
+        lingering: The same while an amplifier is out of saturation, where it may creep for long.
         limit: The longest that the array runs.
     """
 
@@ -48,7 +48,7 @@ class Controller(wiring.Component):
     high, low : In(units)
         Each output is nearer to the upper rail than to zero, or to the lower.
     railed : In(1)
-        Every output is at a rail. Like ``high`` and ``low`` it may change at any time, and takes
+        Every amplifier is saturated. Like ``high`` and ``low`` it may change at any time, and takes
         two clocks to be seen.
     """
 

@@ -60,7 +60,7 @@ def _signals(axes: Axes, trace: Trace, seconds: float) -> None:
         "probe beat": trace.taking,
         "switches closed": trace.closed.all(axis=1),
         "a comparator changes": np.diff(comparators, axis=0, prepend=comparators[:1]).any(axis=1),
-        "outputs railed": trace.railed,
+        "railed, as sampled": np.append(False, trace.railed[:-1]),
         "result beat": trace.sending,
     }
     for row, levels in enumerate(signals.values()):
