@@ -142,3 +142,14 @@ def test_help_imports_nothing_heavy():
     code = "import sys, hopfab.cli; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "numba", "amaranth", "scipy", "PySpice"} & set(modules)
+
+
+@pytest.mark.parametrize(("neuron", "part"), [("opamp", "Xinvert"), ("cmos", "Mout_driver_p")])
+def test_a_real_neuron_reaches_the_files_the_report_and_recall(neuron, part):
+    assert facts("build", "rows.csv", "-o", "out", "--probes", 4, "--neuron", neuron)["passed"]
+    for file in "spice/hopfield.lib", "spice/hopfield_parts.csv", "report.html":
+        assert part in Path("out", file).read_text()
+    report = Path("out/report.html").read_text()
+    assert all(words in report for words in ("Settling time", "Left out", "a check allows 5%"))
+    recalled = facts("recall", "out/network.npz", "rows.csv", "--on", "spice", "--neuron", neuron)
+    assert all(result["match"] for result in recalled["results"])
