@@ -29,10 +29,10 @@ def styled() -> contextlib.AbstractContextManager[None]:
 
 def saved(figure: Figure, path: Path) -> bytes | str:
     """The content for ``path``, which ends in .png or .svg."""
-    return _png(figure) if path.suffix.lower() == ".png" else svg(figure)
+    return png(figure) if path.suffix.lower() == ".png" else svg(figure)
 
 
-def _png(figure: Figure) -> bytes:
+def png(figure: Figure) -> bytes:
     with styled():
         figure.savefig(data := io.BytesIO(), format="png", dpi=160)
     return data.getvalue()

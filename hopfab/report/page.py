@@ -16,7 +16,7 @@ from hopfab.golden.continuous import is_symmetric
 from hopfab.golden.errors import listing
 from hopfab.golden.network import GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH
-from hopfab.report import pictures, plots, portrait
+from hopfab.report import figures, pictures, plots, portrait
 from hopfab.report.findings import Core, gather
 from hopfab.report.schematic import Schematic
 from hopfab.verification.trajectory import tolerance
@@ -95,6 +95,7 @@ def _environment() -> jinja2.Environment:
         grouped="{:,}".format,
         listing=listing,
         percent=_percent,
+        png=figures.png,
         si=_si,
         of=_counted,
         peak=_peak,
