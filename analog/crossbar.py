@@ -115,7 +115,7 @@ class Crossbar:
                 "A graded network's states are set by the exact curve of its units, which "
                 f"--neuron {neuron.kind} does not have; use --neuron ideal, or a binary rule"
             )
-        loads = np.array([(sign * self.weight_siemens).clip(min=0).sum(axis=0) for sign in (1, -1)])
+        loads = self._loads
         if neuron.kind == "opamp":
             amplifier = opamp.design(neuron, self.gain, self.scale.r_min)
         else:
@@ -124,15 +124,23 @@ class Crossbar:
         return replace(self, amplifier=amplifier, response=response)
 
     @property
+    def _loads(self) -> Reals:
+        """The siemens on each true output, and in a second row on each inverted one."""
+        return np.array([(sign * self.weight_siemens).clip(min=0).sum(axis=0) for sign in (1, -1)])
+
+    @property
     def equations(self) -> ContinuousModel | LaggingModel:
         """The model, with a real amplifier's curves and pole in place of the ideal curve."""
         if (response := self.response) is None:
             return self.model
+        loads = self._loads
         return LaggingModel(
             weights=self.model.weights,
             bias=self.model.bias,
             inputs=response.input_volts / self.potential_volts,
             curves=np.array([response.true_volts, response.inverted_volts]) / self.scale.supply,
+            sags=response.sag_volts / self.scale.supply,
+            excess=loads / (loads.mean() or 1) - 1,
             lag=response.lag_seconds / self.scale.tau,
         )
 
@@ -166,7 +174,7 @@ class Crossbar:
         return probes * self.probe_volts
 
     def golden(self, start_volts: Reals, seconds: Reals, accuracy: float = ACCURACY) -> Waveforms:
-        """What the model says that the circuit does. No resistor's value enters into it."""
+        """What the model says that the circuit does. Parts enter only through a real amplifier."""
         potentials = self.equations.trajectory(
             start_volts / self.potential_volts, seconds / self.scale.tau, accuracy
         )

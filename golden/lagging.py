@@ -27,7 +27,9 @@ class LaggingModel:
         weights: T. Row ``i`` feeds unit ``i``.
         bias: I.
         inputs: The rising w at which the curves are known.
-        curves: p and n at those, as two rows.
+        curves: p and n at those, as two rows, under the mean load of an output.
+        sags: What each further such load adds to them.
+        excess: How many further loads each true output has, and each inverted one: two rows.
         lag: The time constant of the pole.
     """
 
@@ -35,21 +37,23 @@ class LaggingModel:
     bias: Reals
     inputs: Reals
     curves: Reals
+    sags: Reals
+    excess: Reals
     lag: float
 
     def outputs(self, potentials: Reals) -> Reals:
         """The true outputs, once they have caught up with these ``potentials``."""
-        return np.interp(potentials, self.inputs, self.curves[0])
+        return self._side(0, potentials)
 
     def rates(self, state: Reals) -> Reals:
         """The derivative of u and then w, in one vector."""
         potentials, lagged = state.reshape(2, -1)
-        outputs = np.concatenate([np.interp(lagged, self.inputs, curve) for curve in self.curves])
+        outputs = np.concatenate([self._side(side, lagged) for side in (0, 1)])
         fields = self._magnitudes @ outputs + self.bias
         return np.concatenate([fields - potentials, self._pole * (potentials - lagged)])
 
     def jacobian(self, state: Reals) -> Reals:
-        """The derivative of `rates`."""
+        """The derivative of `rates`, with the slopes of the mean load."""
         lagged, one = state.reshape(2, -1)[1], np.eye(len(self.bias))
         slopes = np.concatenate([np.interp(lagged, self.inputs, slope) for slope in self._slopes])
         true, inverted = np.hsplit(self._magnitudes * slopes, 2)
@@ -69,6 +73,11 @@ class LaggingModel:
         accuracy, gain = max(accuracy, _TABLE_ACCURACY), self._slopes[0].max()
         states = integrate(self.rates, self.jacobian, state, times, accuracy, gain)
         return states[:, : len(self.bias)]
+
+    def _side(self, side: int, lagged: Reals) -> Reals:
+        """p or n, each under its own load."""
+        sag = self.excess[side] * np.interp(lagged, self.inputs, self.sags[side])
+        return np.interp(lagged, self.inputs, self.curves[side]) + sag
 
     @property
     def _pole(self) -> float:

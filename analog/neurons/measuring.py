@@ -36,6 +36,7 @@ class Response:
         input_volts: Rising from rail to rail.
         true_volts: The true output at each.
         inverted_volts: The other output.
+        sag_volts: What twice the load adds to those two, as two rows.
         gain: The steepest slope, as the mean of the two outputs'.
         lag_seconds: The time constant of the one pole that delays a signal as much as it does.
     """
@@ -43,6 +44,7 @@ class Response:
     input_volts: Reals
     true_volts: Reals
     inverted_volts: Reals
+    sag_volts: Reals
     gain: float
     lag_seconds: float
 
@@ -50,10 +52,10 @@ class Response:
 def measure(amplifier: Amplifier, supply: float, load_siemens: float) -> Response:
     """Sweeps the input from rail to rail, then takes the phase where the curve is steepest."""
 
-    def run(analysis: str, vectors: list[str], sweep: float = 0) -> Reals:
+    def run(analysis: str, vectors: list[str], sweep: float = 0, loads: int = 1) -> Reals:
         definition = amplifier.definition("measured")
         bench = _BENCH.format(
-            definition=definition, supply=supply, sweep=sweep, warp=_WARP, load=load_siemens
+            definition=definition, supply=supply, sweep=sweep, warp=_WARP, load=loads * load_siemens
         )
         try:
             return tabulate(bench, analysis, vectors, _PATIENCE_SECONDS).T
@@ -62,6 +64,7 @@ def measure(amplifier: Amplifier, supply: float, load_siemens: float) -> Respons
 
     analysis = f"dc Vsweep -1 1 {2 / (_POINTS - 1)}"
     sweep, volts, true, inverted = run(analysis, ["v(in)", "v(out)", "v(inv)"])
+    loaded = run(analysis, ["v(out)", "v(inv)"], loads=2)[1:]
     reach = min(true.max(), -true.min(), inverted.max(), -inverted.min())
     if reach < _LEAST_REACH * supply:
         raise InputError(
@@ -77,6 +80,7 @@ def measure(amplifier: Amplifier, supply: float, load_siemens: float) -> Respons
         input_volts=volts,
         true_volts=true,
         inverted_volts=inverted,
+        sag_volts=loaded - [true, inverted],
         gain=float(slopes.max()),
         lag_seconds=float(-imaginary / real / (2 * np.pi * _HERTZ)),
     )

@@ -11,7 +11,13 @@ IDEAL = ContinuousModel(weights=RNG.normal(size=(4, 4)), bias=RNG.normal(size=4)
 INPUTS = np.linspace(-10, 10, 20001)
 CURVE = IDEAL.outputs(INPUTS)
 MODEL = LaggingModel(
-    weights=IDEAL.weights, bias=IDEAL.bias, inputs=INPUTS, curves=np.array([CURVE, -CURVE]), lag=0
+    weights=IDEAL.weights,
+    bias=IDEAL.bias,
+    inputs=INPUTS,
+    curves=np.array([CURVE, -CURVE]),
+    sags=np.zeros((2, len(INPUTS))),
+    excess=np.zeros((2, 4)),
+    lag=0,
 )
 
 
