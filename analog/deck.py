@@ -89,6 +89,7 @@ def bench(crossbar: Crossbar, name: str) -> str:
 
     # ngspice takes reltol for Newton's method and trtol × reltol for a step's error. Only the
     # second needs to be small. Its absolute tolerances must follow the size of the signals.
+    # An ngspice that was built without the KLU solver passes over that option.
     coulombs = crossbar.farads * crossbar.signal_volts
     options = {
         "reltol": _NEWTON_SLACK * step_error,
@@ -98,9 +99,14 @@ def bench(crossbar: Crossbar, name: str) -> str:
         "vntol": step_error * crossbar.signal_volts,
         "pivtol": 1e-6 * crossbar.farads / crossbar.scale.tau,
     }
+    flags = "noinit klu"
+    if crossbar.amplifier:
+        # A transistor that starts off is a tiny pivot. Passing over those fills the whole matrix.
+        options |= {"pivtol": 1e-15, "pivrel": 1e-9}
+        flags += " method=gear"  # the trapezoidal rule rings for ever on an amplifier's fast nodes
     cards = [
         *map(str, netlist.elements),
-        ".options noinit " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
+        f".options {flags} " + " ".join(f"{key}={value:.3g}" for key, value in options.items()),
         ".save " + " ".join(f"v({pin})" for pin in capacitor_pins(units) + output_pins(units)),
     ]
     return fold("\n".join(cards))
@@ -125,7 +131,7 @@ def deck(crossbar: Crossbar, name: str, probe: NDArray[Any], about: str, width: 
         name=name,
         about=json.dumps(about),  # on one line and in ASCII, whatever a pattern is called
         bench=bench(crossbar, name),
-        initial=_initial(crossbar, probe),
+        initial=initial(crossbar, probe),
         transient=transient(crossbar, crossbar.limit_taus),
         nearly_stop=number(0.999 * stop),
         quiet_from=number((1 - QUIET_SHARE) * stop),
@@ -136,7 +142,7 @@ def deck(crossbar: Crossbar, name: str, probe: NDArray[Any], about: str, width: 
     )
 
 
-def _initial(crossbar: Crossbar, probe: NDArray[Any]) -> str:
+def initial(crossbar: Crossbar, probe: NDArray[Any]) -> str:
     """The cards that charge the capacitors. A graded probe stands in them as its outputs."""
     if crossbar.graded:
         function = f".func charge(x) {{{precharge_formula(crossbar)}}}\n"

@@ -1,4 +1,4 @@
-"""libngspice in child processes, one for each core, which are replaced when they fail.
+"""libngspice in child processes, one for each core, which are replaced as they fail or age.
 
 The library holds one circuit to a process, and a bad netlist can crash it, hang it or spoil it
 for good. The children are plain scripts, so they never import the user's ``__main__``.
@@ -17,10 +17,14 @@ from typing import Self, TypeVar
 
 from hopfab.golden.fixed import Reals
 from hopfab.golden.threads import cores
-from hopfab.toolchain import ToolError, library
+from hopfab.toolchain import ToolError, library, program
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+# The workers fill the cores, so the threads that ngspice starts for BSIM models would only spin.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
+_JOBS_A_WORKER = 400  # ngspice leaks about 100 bytes a vector for each run that is left paused
 
 
 class SimulationError(ToolError):
@@ -33,11 +37,38 @@ def complaint(lines: Iterable[str]) -> str:
     return " ".join(said[:3])[:300] or "it gave no reason"
 
 
+def batch(deck: Path, seconds: float) -> subprocess.CompletedProcess[str]:
+    """Runs plain ``ngspice -b`` in the deck's folder. It does not outlive this process."""
+    tether = Path(__file__).with_name("tether.py")
+    command = [sys.executable, "-P", str(tether), str(program("ngspice")), "-b", deck.name]
+    theirs, ours = os.pipe()
+    with (
+        os.fdopen(theirs, "rb") as follower,
+        subprocess.Popen(
+            command,
+            cwd=deck.parent,
+            stdin=follower,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            errors="replace",
+            env=os.environ | _ONE_THREAD,
+        ) as process,
+        os.fdopen(ours, "wb"),  # closed first, which ends the program if it still runs
+    ):
+        try:
+            printed = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired as error:
+            raise SimulationError(f"ngspice hung: no end in {seconds:.0f} s") from error
+    return subprocess.CompletedProcess(command, process.returncode, *printed)
+
+
 class Worker:
     """One child process, which loads ``netlist`` and finds included files from ``folder``."""
 
     def __init__(self, shared_library: str, netlist: str, folder: Path | None) -> None:
         script = Path(__file__).with_name("worker.py")
+        self.jobs = 0
+        self._library = shared_library
         self._unsent: str | None = netlist
         self._connection, theirs = Pipe()
         with theirs:
@@ -48,23 +79,36 @@ class Worker:
                 stderr=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 cwd=folder,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                env=os.environ | _ONE_THREAD,
             )
 
     def run(
-        self, commands: Sequence[str], vectors: Sequence[str], seconds: float
+        self,
+        commands: Sequence[str],
+        vectors: Sequence[str],
+        seconds: float,
+        until: float | None = None,
+        since: int = 0,
     ) -> tuple[list[str], Reals | None]:
-        """ngspice's complaints, and ``vectors`` as columns if it has them all."""
+        """ngspice's complaints, and ``vectors`` as columns from row ``since``, if it has them all.
+
+        After ``seconds`` of waiting it counts as hung. A transient pauses once its own time is past
+        ``until``, which must be before its last step, and the command ``resume`` continues it.
+        """
         try:
             if self._unsent:
                 self._connection.send(self._unsent)
                 self._unsent = None
-            self._connection.send((commands, vectors))
+            self._connection.send((list(commands), vectors, until, since))
             if not self._connection.poll(seconds):
                 raise SimulationError(f"ngspice hung: it gave no answer in {seconds:.0f} s")
             return self._connection.recv()
         except (EOFError, OSError) as error:
-            raise SimulationError(f"ngspice crashed (exit status {self.process.wait()})") from error
+            if (status := self.process.wait()) == os.EX_UNAVAILABLE:
+                raise ToolError(
+                    f"{self._library} cannot be loaded; set NGSPICE_LIBRARY_PATH to a libngspice"
+                ) from error
+            raise SimulationError(f"ngspice crashed (exit status {status})") from error
 
     def close(self) -> None:
         with self.process, self._connection:
@@ -112,9 +156,14 @@ class Pool:
                 return SimulationError("the run was interrupted")
             if thread not in self._workers:
                 self._workers[thread] = Worker(*self._setup)
+            worker = self._workers[thread]
+        result: Result | SimulationError
         try:
-            return task(self._workers[thread], job)
+            result = task(worker, job)
         except SimulationError as error:
+            result = error
+        worker.jobs += 1
+        if isinstance(result, SimulationError) or worker.jobs == _JOBS_A_WORKER:
             with self._lock:
                 self._workers.pop(thread).close()
-            return error
+        return result
