@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.ngspice.tabulating import tabulate
 from hopfab.analog.simulation import patience
 from hopfab.analog.subcircuit import Subcircuit, output_pins
-from hopfab.analog.tabulating import tabulate
 from hopfab.golden.fixed import Reals
 
 SETTLING_BAND = 0.01

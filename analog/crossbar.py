@@ -19,11 +19,11 @@ from hopfab.analog.neurons.measuring import Response, measure
 from hopfab.analog.scale import Scale
 from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
-from hopfab.golden.continuous import ACCURACY, ContinuousModel
+from hopfab.golden.continuous.lagging import LaggingModel
+from hopfab.golden.continuous.model import ACCURACY, ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.dynamics import REST
-from hopfab.golden.lagging import LaggingModel
 from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status

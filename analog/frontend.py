@@ -14,7 +14,7 @@ from PySpice.Spice.Netlist import Circuit
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.deck import bench
-from hopfab.analog.ngspice import SimulationError, Worker, complaint
+from hopfab.analog.ngspice.pool import SimulationError, Worker, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, fold, number, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals

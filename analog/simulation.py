@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.deck import INSTANCE, bench, transient
-from hopfab.analog.ngspice import Pool, SimulationError, Worker, batch, complaint
+from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker, batch, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, number, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals

@@ -12,7 +12,7 @@ from PySpice.Spice.Netlist import SubCircuit
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
-from hopfab.golden.continuous import ATAN, TANH
+from hopfab.golden.continuous.model import ATAN, TANH
 from hopfab.golden.errors import InputError
 
 _HEADER = """\

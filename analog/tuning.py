@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hopfab.golden.continuous import ContinuousModel
+from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network import BinaryNetwork
 

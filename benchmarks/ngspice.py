@@ -25,7 +25,7 @@ from PySpice.Spice.Netlist import Circuit
 from PySpice.Spice.NgSpice.Shared import NgSpiceShared
 
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms

@@ -18,7 +18,7 @@ import hopfab
 from hopfab.analog.imperfections.holding import Ending
 from hopfab.analog.imperfections.kinds import Wires
 from hopfab.analog.imperfections.lot import Lot
-from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.golden.patterns import random_states

@@ -4,7 +4,7 @@ import logging
 
 from hopfab.arguments import PathLike
 from hopfab.golden import rules
-from hopfab.golden.continuous import TRANSFERS
+from hopfab.golden.continuous.model import TRANSFERS
 from hopfab.golden.errors import InputError, check_seed, listing
 from hopfab.golden.fixed import DEFAULT_BITS
 from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network, load

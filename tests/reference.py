@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from hopfab.golden.continuous import ATAN, TANH
+from hopfab.golden.continuous.model import ATAN, TANH
 from hopfab.golden.graded.sizing import Block, size
 from hopfab.golden.network import BinaryNetwork
 

@@ -10,8 +10,8 @@ import numpy as np
 from hopfab.analog.crossbar import Crossbar, Resistor
 from hopfab.analog.imperfections.mesh import Mesh
 from hopfab.analog.imperfections.parts import Parts, net_siemens
+from hopfab.golden.continuous.mismatched import MismatchedModel
 from hopfab.golden.errors import InputError
-from hopfab.golden.mismatched import MismatchedModel
 
 _FLOATING = 1e-12  # the load of a capacitor that has lost all its resistors
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hopfab.analog.neurons.amplifier import Amplifier
-from hopfab.analog.ngspice import SimulationError
-from hopfab.analog.tabulating import tabulate
+from hopfab.analog.ngspice.pool import SimulationError
+from hopfab.analog.ngspice.tabulating import tabulate
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 

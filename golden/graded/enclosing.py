@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.continuous import ContinuousModel
+from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.fixed import Reals
 
 _ROUNDING = 1e-12  # relative; a sum of 4,096 doubles errs by less than half of this

@@ -12,7 +12,7 @@ from numbers import Real
 
 import numpy as np
 
-from hopfab.golden.continuous import Transfer
+from hopfab.golden.continuous.model import Transfer
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers, Reals, largest, width
 from hopfab.golden.graded import dynamics

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfab.golden.continuous import ACCURACY, is_symmetric
+from hopfab.golden.continuous.model import ACCURACY, is_symmetric
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network.base import check_each, check_shapes

@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from hopfab.golden.continuous import TRANSFERS, ContinuousModel
+from hopfab.golden.continuous.model import TRANSFERS, ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network.base import BaseNetwork, check_each, check_shapes, described, frozen

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.continuous import ATAN
+from hopfab.golden.continuous.model import ATAN
 from hopfab.golden.fixed import Reals
 from hopfab.golden.rules.span import Span
 

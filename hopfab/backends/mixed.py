@@ -17,7 +17,7 @@ from amaranth.sim import Simulator
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.frontend import CLOCKS_PER_TAU, Bits, FrontEnd, Transient
 from hopfab.analog.neurons import Neuron
-from hopfab.analog.ngspice import Pool, SimulationError, Worker
+from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker
 from hopfab.analog.scale import Scale
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms

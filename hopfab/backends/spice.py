@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.imperfections.sensitivity import sensitivity
 from hopfab.analog.neurons import Neuron
-from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.parts import parts_list
 from hopfab.analog.scale import Scale
-from hopfab.analog.sensitivity import sensitivity
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms

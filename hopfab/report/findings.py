@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from hopfab.analog.cost import Cost, cost
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.imperfections.sensitivity import Sensitivity, sensitivity
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
-from hopfab.analog.sensitivity import Sensitivity, sensitivity
 from hopfab.analog.waveforms import Waveforms
 from hopfab.analysing import MOST_DRAWN_UNITS
 from hopfab.backends import spice

@@ -12,7 +12,7 @@ from hopfab.analog.cost import SETTLING_BAND
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
-from hopfab.golden.continuous import is_symmetric
+from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.errors import listing
 from hopfab.golden.network import GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH

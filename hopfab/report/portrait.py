@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patheffects import withStroke
 
-from hopfab.golden.continuous import ContinuousModel
+from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.graded.equilibria import Equilibria
 from hopfab.report import figures, streamlines
 from hopfab.report.figures import GREY, INK, styled

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from hopfab.golden.continuous import ContinuousModel
+from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.equilibria import Equilibria
 from hopfab.golden.network.graded import MATCH

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.neurons import Neuron
-from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.scale import Scale
 from hopfab.analog.simulation import run_deck, simulate
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins

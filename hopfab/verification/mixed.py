@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from hopfab import outputs
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.frontend import FrontEnd
-from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.waveforms import Waveforms
 from hopfab.backends.mixed import System, Trace
 from hopfab.golden.outcome import Status

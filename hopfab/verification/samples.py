@@ -12,7 +12,7 @@ from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.imperfections.holding import Ending, Holding
 from hopfab.analog.imperfections.kinds import Wires
 from hopfab.analog.imperfections.lot import Lot
-from hopfab.analog.ngspice import SimulationError
+from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.golden.progress import progress

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.continuous import is_symmetric
+from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.network import GradedNetwork, Network
 from hopfab.verification.probes import ProbeSet, draw, random_probes
 

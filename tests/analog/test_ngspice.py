@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from hopfab.analog import ngspice
-from hopfab.analog.ngspice import Pool, SimulationError, batch
+from hopfab.analog.ngspice import pool as ngspice
+from hopfab.analog.ngspice.pool import Pool, SimulationError, batch
 from hopfab.toolchain import ToolError
 
 DIVIDER = "* divider\nV1 top 0 2\nR1 top mid 1k\nR2 mid 0 1k\n.end"
@@ -101,7 +101,7 @@ def test_a_busy_ngspice_does_not_outlive_its_host(endless, host, send, fate):
     script = f"""
 import signal
 from pathlib import Path
-from hopfab.analog import ngspice
+from hopfab.analog.ngspice import pool as ngspice
 signal.signal(signal.SIGINT, signal.default_int_handler)
 {HOSTS[host]}"""
     process = subprocess.Popen([sys.executable, "-c", script], cwd=folder, start_new_session=True)

@@ -46,7 +46,7 @@ def test_a_run_that_never_settles_ends_at_the_limit(limit):
 
 
 def test_a_run_does_not_depend_on_those_before_it(monkeypatch):
-    monkeypatch.setattr("hopfab.analog.ngspice.cores", lambda: 1)
+    monkeypatch.setattr("hopfab.analog.ngspice.pool.cores", lambda: 1)
     crossbar, probes = Crossbar.of(NETWORK), np.array([[1, 1, 1, -1], DOWN, [1, 1, 1, -1]])
     with simulate(crossbar, Subcircuit.of(crossbar), probes) as (first, _, again):
         assert again.seconds == pytest.approx(first.seconds)

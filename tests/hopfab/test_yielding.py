@@ -10,7 +10,7 @@ from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.imperfections import kinds, lot
 from hopfab.analog.imperfections.circuit import ImperfectCrossbar
 from hopfab.analog.imperfections.holding import Holding
-from hopfab.analog.sensitivity import sensitivity
+from hopfab.analog.imperfections.sensitivity import sensitivity
 from hopfab.cli import main
 from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import Patterns, random_states

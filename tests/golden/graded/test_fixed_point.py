@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hopfab
-from hopfab.golden.continuous import ATAN, TANH
+from hopfab.golden.continuous.model import ATAN, TANH
 from hopfab.golden.graded.sizing import Block, fixed_point, size
 from hopfab.golden.outcome import Status
 from tests.reference import VECTORS, random_array

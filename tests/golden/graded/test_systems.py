@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hopfab import CohenGrossberg, InputError, MichelLiPorod
-from hopfab.golden.continuous import TRANSFERS, ContinuousModel
+from hopfab.golden.continuous.model import TRANSFERS, ContinuousModel
 
 TIMES = np.linspace(0, 6, 40)
 SWAP = np.array([[0.0, 1], [1, 0]])

@@ -15,12 +15,12 @@ from tests.reference import random_network
 UNITS = 35  # two beats, and a last word of weights that is not full
 CORES = {"default": {}, "lanes": {"lanes": 16, "learn": True}}
 FAULTS = {
-    "probes": (".results__ready(m_axis_tready)", ".results__ready(1'b1)"),
+    "probes": ("(m_axis_tready)", "(1'b1)"),
     "packets": ("= s_axis_tlast;", "= 1'b0;"),
-    "registers": (".bus__wstrb(s_axil_wstrb)", ".bus__wstrb(4'hf)"),
+    "registers": ("(s_axil_wstrb)", "(4'hf)"),
     "reset_in_mid_recall": (".rst(rst)", ".rst(rst && $time < 4)"),
-    "write_in_mid_recall": (".bus__wdata(s_axil_wdata)", ".bus__wdata(32'd0 - s_axil_wdata)"),
-    "load_an_image": (".bus__awaddr(s_axil_awaddr)", ".bus__awaddr(s_axil_awaddr & ~4)"),
+    "write_in_mid_recall": ("(s_axil_wdata)", "(32'd0 - s_axil_wdata)"),
+    "load_an_image": ("(s_axil_awaddr)", "(s_axil_awaddr & ~4)"),
     "learning": ("= s_axis_tuser;", "= s_axis_tuser & 1;"),
 }
 """For each step of the session, an edit to the Verilog that it must notice."""

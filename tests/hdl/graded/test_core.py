@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import hopfab
 from hopfab.backends.rtl import Design
-from hopfab.golden.continuous import ATAN, TANH
+from hopfab.golden.continuous.model import ATAN, TANH
 from hopfab.golden.graded.sizing import Block, size
 from hopfab.golden.patterns import random_states
 from hopfab.golden.schedule import Schedule

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfab.golden.continuous import ACCURACY, integrate
+from hopfab.golden.continuous.model import ACCURACY, integrate
 from hopfab.golden.fixed import Reals
 
 _TABLE_ACCURACY = 1e-6  # any finer would only trace the corners between the curves' points

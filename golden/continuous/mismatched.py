@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.continuous import ContinuousModel
+from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.fixed import Reals
 
 _FLOOR = 0.7  # of an input at rest; the rest is room for the other outputs to droop

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfab.analog.ngspice import SimulationError, batch, complaint
+from hopfab.analog.ngspice.pool import SimulationError, batch, complaint
 from hopfab.golden.fixed import Reals
 
 _DECK = """\

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hopfab.golden.continuous import ContinuousModel
-from hopfab.golden.lagging import LaggingModel
+from hopfab.golden.continuous.lagging import LaggingModel
+from hopfab.golden.continuous.model import ContinuousModel
 
 RNG = np.random.default_rng(0)
 IDEAL = ContinuousModel(weights=RNG.normal(size=(4, 4)), bias=RNG.normal(size=4), gain=2.0)

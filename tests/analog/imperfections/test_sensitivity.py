@@ -3,8 +3,8 @@ import pytest
 from scipy.optimize import fsolve
 
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.imperfections.sensitivity import sensitivity, spread
 from hopfab.analog.scale import Scale
-from hopfab.analog.sensitivity import sensitivity, spread
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import Patterns

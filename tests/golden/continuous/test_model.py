@@ -3,7 +3,7 @@ import pytest
 from scipy.integrate import quad
 from scipy.optimize import approx_fprime, brentq
 
-from hopfab.golden.continuous import ATAN, TANH, ContinuousModel
+from hopfab.golden.continuous.model import ATAN, TANH, ContinuousModel
 
 PAIR = ContinuousModel(
     weights=np.array([[0.0, 1], [1, 0]]), bias=np.zeros(2), gain=1.4, transfer=ATAN

@@ -1,0 +1,1 @@
+"""Runs ngspice: its library in worker processes, and the plain program."""

@@ -1,0 +1,1 @@
+"""The equations of circuits: ideal, with lagging amplifiers, and with mismatched parts."""
