@@ -21,7 +21,7 @@ GAIN = 20  # enough to bring every output to a rail
 places = 2.0 ** np.arange(4)
 weights = -np.outer(places, places) / 2 * (1 - np.eye(4))
 network = hopfab.GradedNetwork.of(weights, 7.5 * places, unit="tanh", gain=GAIN)
-library, _ = hopfab.spice(network, FOLDER, name="adc")
+library, *_ = hopfab.spice(network, FOLDER, name="adc")
 
 with tempfile.TemporaryDirectory() as scratch:
     for file in library, Path(__file__).with_name("bench.cir"):

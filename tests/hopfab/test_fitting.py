@@ -27,7 +27,9 @@ def test_a_small_core_routes_and_was_foreseen(tmp_path, device, lanes):
     assert fit["ffs"] > 24 * 8
     foreseen = estimate(BinaryPlan.of(network, lanes=8 if lanes else None), DEVICES[device].family)
     assert 0 < fit["brams"] == foreseen.brams
-    assert foreseen.cells / 2 < fit["luts"] < foreseen.cells * 1.2
+    # On an iCE40 a flip-flop may or may not share its cell with a LUT.
+    most = fit["luts"] + fit["ffs"] * DEVICES[device].family.shared_cells
+    assert 0.75 * fit["luts"] < foreseen.cells < 1.25 * most
 
 
 @pytest.mark.parametrize(
