@@ -14,7 +14,7 @@ from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.network import BinaryNetwork, Network
 from hopfab.golden.patterns import corrupt
 from hopfab.hdl.binary.driver import BinaryDriver
-from hopfab.hdl.binary.plan import BinaryPlan
+from hopfab.hdl.binary.plan import LANES_BEYOND, MOST_UNITS_IN_ONE_PASS, BinaryPlan
 from hopfab.hdl.driver import Driver
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES, Device
@@ -92,7 +92,7 @@ def fit(
         area = flow.synthesise(verilog, design.name, design.plan.address_width, part, Path(scratch))
         _log.info("Placing and routing %d LUTs and %d block RAMs", area.luts, area.brams)
         try:
-            timing = flow.route(part, Path(scratch), seed)
+            timing = flow.route(part, area, Path(scratch), seed)
         except flow.Overfull as full:
             raise _too_large(core, part, Estimate(full.cells, area.brams, area.dsps)) from full
 
@@ -151,7 +151,8 @@ def _advice(core: Driver, device: Device) -> str:
 
 def _smaller_plans(core: Driver) -> Iterator[BinaryPlan | GradedPlan]:
     units, learn = core.plan.units, core.plan.learn
-    choices = [2**power for power in reversed(range(units.bit_length() + 1))]
+    most = units if units <= MOST_UNITS_IN_ONE_PASS else LANES_BEYOND
+    choices = [2**power for power in reversed(range((most - 1).bit_length() + 1))]
     if isinstance(core, GradedDriver):
         yield from (GradedPlan.of(core.array, lanes=lanes) for lanes in choices)
     elif isinstance(core, BinaryDriver):

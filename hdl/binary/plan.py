@@ -20,7 +20,7 @@ MOST_UNITS_WITH_TABLES = 256
 """Beyond this the tables, at seven times the size of the weights, outgrow most FPGAs."""
 
 MOST_UNITS_IN_ONE_PASS = 512
-LANES_BEYOND = 256
+LANES_BEYOND = 64
 """A larger core has this many lanes unless told otherwise, so that it still routes."""
 
 

@@ -19,6 +19,7 @@ from hopfab.hdl.fpga.devices import ICE40, Device
 from hopfab.toolchain import ToolError, run
 
 _AIM_MHZ = 200  # beyond reach, so that nextpnr never stops trying
+_MOST_TIMED_LUTS = 16_000  # beyond which placing for speed crowds the wires past routing
 _USAGE = r"(\w+): +(\d+)/ *(\d+) +\d+%"
 
 
@@ -95,12 +96,13 @@ def synthesise(verilog: bytes, top: str, address_width: int, device: Device, fol
     return Area(luts, count(family.ff), count(family.ram), count(family.dsp))
 
 
-def route(device: Device, folder: Path, seed: int) -> Timing:
+def route(device: Device, area: Area, folder: Path, seed: int) -> Timing:
     """Places and routes what `synthesise` left."""
     options = [
         *device.options.split(),
         *("--json", "netlist.json", "--report", "timing.json", "-q", "-l", "nextpnr.log"),
         *("--freq", str(_AIM_MHZ), "--timing-allow-fail", "--seed", str(seed + 1)),
+        *["--no-tmdriv"] * (area.luts > _MOST_TIMED_LUTS),
     ]
     try:
         yowasp(f"nextpnr-{device.family.name}", options, folder)
