@@ -153,6 +153,12 @@ class Log:
             events=events,
         )
 
+    def clock_of(self, channel: str, index: int) -> int:
+        """When that entry of ``beats``, ``writes`` or ``reads`` came; if none did, the last."""
+        flag = {"beats": "result", "writes": "wrote", "reads": "read"}[channel]
+        clocks = field(self.events[field(self.events, Event, flag) == 1], Event, "clock")
+        return int(clocks[min(index, len(clocks) - 1)]) if len(clocks) else 0
+
     def first_difference(self, other: Self) -> int | None:
         """The first clock in which two cores did not do the same, if there is one."""
         shared = min(len(self.events), len(other.events))

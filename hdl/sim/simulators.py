@@ -23,6 +23,7 @@ from hopfab.hdl.sim.script import Log, Script
 from hopfab.toolchain import cached_file, program, run
 
 _EVENT_BYTES = Event.size // 8
+_ALL = range(2**32)
 _CLOCK_SECONDS = 10e-9
 
 
@@ -32,7 +33,8 @@ class Simulator:
     name: ClassVar[str]
     threads: ClassVar[int] = 1
 
-    def run(self, script: Script, vcd: Path | None = None) -> Log:
+    def run(self, script: Script, vcd: Path | None = None, clocks: range = _ALL) -> Log:
+        """Saves waveforms in ``vcd``: of ``clocks`` at least, after which the run may end."""
         raise NotImplementedError
 
     def run_all(self, scripts: Sequence[Script]) -> list[Log]:
@@ -57,7 +59,7 @@ class Builtin(Simulator):
         self._instructions: list[int] = []
         self._events = bytearray()
 
-    def run(self, script: Script, vcd: Path | None = None) -> Log:
+    def run(self, script: Script, vcd: Path | None = None, clocks: range = _ALL) -> Log:
         if self._instructions:
             self._simulator.reset()
         self._instructions, self._events = script.instructions().tolist(), bytearray()
@@ -103,8 +105,10 @@ class _OnVerilog(Simulator):
         for name, content in self._sources.items():
             (folder / name).write_bytes(content)
 
-    def run(self, script: Script, vcd: Path | None = None) -> Log:
-        command = [*self._command(waves=True), "+vcd"] if vcd else self._command(waves=False)
+    def run(self, script: Script, vcd: Path | None = None, clocks: range = _ALL) -> Log:
+        command = self._command(waves=vcd is not None)
+        if vcd is not None:
+            command += [f"+first={clocks[0]}", f"+last={clocks[-1]}"]
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             lines = script.instructions().astype(">u8").tobytes().hex("\n", 8)

@@ -122,7 +122,7 @@ def _compare_timing(own: Design, runs: list[_Run]) -> tuple[int, Mismatch | None
     ):
         if (clock := log.first_difference(wanted)) is not None:
             where = f"at clock {clock} it departs from hopfab's own core, of {own.plan}"
-            found.append((simulator, session, Difference("the timing", where)))
+            found.append((simulator, session, Difference("the timing", where, clock=clock)))
     return len(found), evidence.examine(own, *found[0]) if found else None
 
 

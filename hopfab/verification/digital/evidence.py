@@ -19,11 +19,12 @@ from hopfab.verification.verdict import Mismatch
 _MOST_RUNS = 24
 _MOST_CANDIDATES = 16  # in one run
 _MOST_STEPS = 16
+_CLOCKS_BEFORE, _CLOCKS_AFTER = 20_000, 2_000  # of a waveform; a whole run can take gigabytes
 
 _README = """\
 {name}: {where}
 
-waves.vcd  {waves}, in {simulator}
+waves.vcd  {waves}, up to the difference, in {simulator}
 """
 _README_OF_PROBE = """\
 probe.csv  the probe
@@ -42,12 +43,13 @@ def examine(
     """What to tell the user of a wrong answer, and what to leave for them."""
     name, batch = difference.name, difference.batch
     trial = partial(_first_failing, design, simulator)
-    if batch is None or not _can_be_saved(design, batch) or trial([batch]) is None:
+    alone = trial([batch]) if batch and _can_be_saved(design, batch) else None
+    if batch is None or alone is None:
         # It takes what went before to bring this about, or to load the weights.
         text = _README.format(
-            name=name, where=difference.where, waves="the whole run", simulator=simulator.name
+            name=name, where=difference.where, waves="the run", simulator=simulator.name
         )
-        leave = partial(_leave, simulator, session, text, batch)
+        leave = partial(_leave, simulator, session, difference.clock, text, batch)
         return Mismatch(name, difference.where, batch.probes[0] if batch else None, leave)
 
     steps = range(1, min(batch.schedule.limit, _MOST_STEPS) + 1)
@@ -67,7 +69,9 @@ def examine(
         note=", having been loaded over its bus" * reloaded,
         command=shlex.join(_replay(design, batch)),
     )
-    leave = partial(_leave, simulator, _session(design, [batch]), text, batch, shrunk=shrunk)
+    leave = partial(
+        _leave, simulator, _session(design, [batch]), alone[1].clock, text, batch, shrunk=shrunk
+    )
     return Mismatch(name, where, batch.probes[0], leave)
 
 
@@ -142,13 +146,15 @@ def _replay(design: Design, batch: Batch) -> list[str]:
 def _leave(
     simulator: Simulator,
     session: Session,
+    clock: int,
     readme: str,
     batch: Batch | None,
     folder: Path,
     shrunk: Array | None = None,
 ) -> None:
     (folder / "README").write_text(readme, encoding="utf-8")
-    simulator.run(session.script, folder / "waves.vcd")
+    around = range(max(clock - _CLOCKS_BEFORE, 0), clock + _CLOCKS_AFTER)
+    simulator.run(session.script, folder / "waves.vcd", around)
     if batch:
         batch.driver.network.save(folder / "network.npz")
         for name, rows in {"probe": batch.probes, "held": batch.held, "shrunk": shrunk}.items():

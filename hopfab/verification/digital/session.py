@@ -45,6 +45,7 @@ class Difference:
     name: str
     where: str
     batch: Batch | None = None
+    clock: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -202,11 +203,17 @@ class Session:
                 wrong = np.flatnonzero(((rows ^ answers.rows) & ~answers.free).any(axis=1))
                 if len(wrong):
                     missing = MISSING in rows[wrong[0]]
-                    found.append((missing, answers.explain(wrong[0], rows[wrong[0]])))
+                    difference = answers.explain(wrong[0], rows[wrong[0]])
+                    clock = log.clock_of(channel, start + wrong[0] * rows.shape[1])
+                    found.append((missing, replace(difference, clock=clock)))
                 count, start = count + len(wrong), start + rows.size
             if len(got) > start:
                 count += 1
-                found.append((False, Difference(channel, f"{len(got) - start} too many came back")))
+                where, clock = (
+                    f"{len(got) - start} too many came back",
+                    log.clock_of(channel, start),
+                )
+                found.append((False, Difference(channel, where, clock=clock)))
         # Whatever is missing may be so because of an earlier fault on another channel.
         return count, min(found, key=lambda pair: pair[0])[1] if found else None
 

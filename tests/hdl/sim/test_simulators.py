@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -26,3 +28,13 @@ def test_waiting_for_a_result_that_never_comes_ends(simulator):
 
 def test_a_log_that_stops_early_is_a_fault():
     assert "ended before" in Log.of(np.zeros((0, 4), np.uint32)).fault
+
+
+@pytest.mark.parametrize("simulator", ["icarus", "verilator"])
+def test_a_waveform_keeps_to_its_clocks(tmp_path, simulator):
+    script = Script(patience=10_000)
+    script.fence(5_000)
+    running = Design(driver(random_network(5)), simulator=simulator).simulator(0)
+    running.run(script, tmp_path / "waves.vcd", range(1_000, 1_100))
+    times = [int(time) for time in re.findall(r"(?m)^#(\d+)", (tmp_path / "waves.vcd").read_text())]
+    assert (round(min(times), -2), round(max(times), -2)) == (10_000, 11_000)
