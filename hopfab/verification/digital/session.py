@@ -204,7 +204,7 @@ class Session:
                 if len(wrong):
                     missing = MISSING in rows[wrong[0]]
                     difference = answers.explain(wrong[0], rows[wrong[0]])
-                    clock = log.clock_of(channel, start + wrong[0] * rows.shape[1])
+                    clock = log.clock_of(channel, start + wrong[0] * rows[0].size)
                     found.append((missing, replace(difference, clock=clock)))
                 count, start = count + len(wrong), start + rows.size
             if len(got) > start:
