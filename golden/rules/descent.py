@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from hopfab.golden.fixed import Integers, largest
+from hopfab.golden.fixed import Integers, decisive_bias, largest
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import States
 from hopfab.golden.progress import progress
@@ -30,9 +30,8 @@ def descend(
     From the weights of ``start`` the steps are fewer and smaller, the fewer patterns are new.
     """
     count, units = patterns.shape
-    top = largest(bits)
-    columns = patterns.T.astype(exact_type(count, units, top), order="C")
-    latent = _Latent(columns.mean(axis=1), top, start)
+    columns = patterns.T.astype(exact_type(count, units, largest(bits)), order="C")
+    latent = _Latent(columns.mean(axis=1), bits, start)
     margin = _MARGIN * latent.typical_field
     holding, recalling = Holding(columns, margin), Recalling(columns, margin, rng)
 
@@ -54,12 +53,12 @@ def descend(
         latent.move(pull, pace * (1 - step / steps))
 
     # If wide basins have cost a pattern, holding alone has the last word.
-    weights, bias = _repaired(columns, *best, top)
+    weights, bias = _repaired(columns, *best, bits)
     for step in progress(range(steps), "Holding"):
         if _margins(columns, weights, bias).min() > 0:
             break
         latent.move(holding.pull(_margins(columns, *latent.rounded())), (1 - step / steps) / 4)
-        weights, bias = _repaired(columns, *latent.rounded(), top)
+        weights, bias = _repaired(columns, *latent.rounded(), bits)
     return weights.astype(np.int64), bias.astype(np.int64)
 
 
@@ -68,7 +67,7 @@ def _margins(columns: Floats, weights: Floats, bias: Floats) -> Floats:
     return columns * (weights @ columns + bias[:, None])
 
 
-def _repaired(columns: Floats, weights: Floats, bias: Floats, top: int) -> tuple[Floats, Floats]:
+def _repaired(columns: Floats, weights: Floats, bias: Floats, bits: int) -> tuple[Floats, Floats]:
     """Resets the bias and own weight of each unit that fails a pattern. No other unit feels them.
 
     The bias goes midway between the patterns that want the unit on and those that want it off. Its
@@ -78,17 +77,12 @@ def _repaired(columns: Floats, weights: Floats, bias: Floats, top: int) -> tuple
     failing = margins.min(axis=1) <= 0
     ample = np.abs(margins).max(axis=1, keepdims=True) + 2  # for a side that no pattern is on
     on, off = (np.where(columns == side, margins, ample).min(axis=1) for side in (1, -1))
-    rise = np.minimum(np.ceil(1 - (on + off) / 2).clip(min=0), top - weights.diagonal())
-    most = _most_bias(len(weights), top)
+    rise = np.minimum(np.ceil(1 - (on + off) / 2).clip(min=0), largest(bits) - weights.diagonal())
+    most = decisive_bias(len(weights), bits)
     return (
         weights + np.diag(failing * rise),
         (bias + failing * ((off - on) // 2)).clip(-most, most),
     )
-
-
-def _most_bias(units: int, top: int) -> int:
-    """The least that outweighs all of a unit's weights."""
-    return units * top + 1
 
 
 class _Latent:
@@ -98,11 +92,11 @@ class _Latent:
     their background, would swamp the gradient of what tells them apart.
     """
 
-    def __init__(self, mean: Floats, top: int, start: BinaryNetwork | None) -> None:
+    def __init__(self, mean: Floats, bits: int, start: BinaryNetwork | None) -> None:
         units = len(mean)
         self._mean = mean
-        self._edge = top + 0.49  # all that rounds to a weight
-        self._most_bias = _most_bias(units, top)
+        self._edge = largest(bits) + 0.49  # all that rounds to a weight
+        self._most_bias = decisive_bias(units, bits)
         self.typical_field = self._edge * math.sqrt(units)
         self._weights = _Parameter(np.zeros((units, units), mean.dtype))
         self._offset = _Parameter(mean * self.typical_field)
