@@ -38,7 +38,8 @@ def verilog(
 ) -> list[Path]:
     """Writes the core, its testbench, a C header, the load image and a FuseSoC core file.
 
-    Or, if ``mixed``, only the controller for the analog array of that ``scale``.
+    Or, if ``mixed``, only the controller for the analog array of that ``scale``, and the switches
+    and comparators between the two, as SPICE.
     """
     if mixed:
         from hopfab.backends.mixed import System

@@ -105,9 +105,12 @@ class System:
         return Controller(units=self.network.units, timing=self.timing)
 
     def files(self, name: str) -> dict[str, str]:
-        """The controller's Verilog, by its file name."""
+        """The controller's Verilog and the front end's SPICE, by their file names."""
         module = f"{name}_controller"
-        return {f"{module}.v": controller_verilog(self.controller(), module, self.front.wiring())}
+        return {
+            f"{module}.v": controller_verilog(self.controller(), module, self.front.wiring()),
+            f"{name}_frontend.inc": self.front.file(),
+        }
 
     def recall(self, probes: States, held: Held = None) -> Recall:
         """Runs each probe. One on which ngspice fails gets the status ``failed``."""

@@ -163,7 +163,7 @@ def recall(
 @options.lanes
 @options.accuracy
 @options.learn
-@click.option("--mixed", is_flag=True, help="Write the analog array's controller instead.")
+@click.option("--mixed", is_flag=True, help="Write the analog array's controller and front end.")
 @answering
 @options.scale
 def verilog(net: Path, output: Path, **rest: Any) -> Answer:
