@@ -8,6 +8,7 @@ carry the model's potentials divided by that load, and the amplifiers make it up
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,7 @@ from hopfab.analog.neurons.measuring import Response, measure
 from hopfab.analog.scale import Scale
 from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
-from hopfab.golden.continuous.lagging import LaggingModel
+from hopfab.golden.continuous.lagging import Curves, LaggingModel
 from hopfab.golden.continuous.model import ACCURACY, ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
@@ -115,7 +116,7 @@ class Crossbar:
                 "A graded network's states are set by the exact curve of its units, which "
                 f"--neuron {neuron.kind} does not have; use --neuron ideal, or a binary rule"
             )
-        loads = self._loads
+        loads = np.hstack([self.weight_siemens, -self.weight_siemens]).clip(min=0).sum(axis=0)
         if neuron.kind == "opamp":
             amplifier = opamp.design(neuron, self.gain, self.scale.r_min)
         else:
@@ -123,25 +124,27 @@ class Crossbar:
         response = measure(amplifier, self.scale.supply, loads.mean())
         return replace(self, amplifier=amplifier, response=response)
 
-    @property
-    def _loads(self) -> Reals:
-        """The siemens on each true output, and in a second row on each inverted one."""
-        return np.array([(sign * self.weight_siemens).clip(min=0).sum(axis=0) for sign in (1, -1)])
-
-    @property
+    @cached_property
     def equations(self) -> ContinuousModel | LaggingModel:
         """The model, with a real amplifier's curves and pole in place of the ideal curve."""
-        if (response := self.response) is None:
-            return self.model
-        loads = self._loads
+        return self.model if self.response is None else self._lagging(self.response)
+
+    def _lagging(self, response: Response) -> LaggingModel:
+        weights, supply = self.model.weights, self.scale.supply
+        siemens = self.farads / self.scale.tau * self.potential_volts / supply  # of a weight of 1
         return LaggingModel(
-            weights=self.model.weights,
+            feeds=np.hstack([weights, -weights]).clip(min=0),
+            leaks=-np.eye(self.units),
             bias=self.model.bias,
-            inputs=response.input_volts / self.potential_volts,
-            curves=np.array([response.true_volts, response.inverted_volts]) / self.scale.supply,
-            sags=response.sag_volts / self.scale.supply,
-            excess=loads / (loads.mean() or 1) - 1,
-            lag=response.lag_seconds / self.scale.tau,
+            curves=Curves(
+                inputs=response.input_volts / self.potential_volts,
+                outputs=response.output_volts / supply,
+                resistances=response.output_ohms * siemens,
+                lags=response.lags_seconds / self.scale.tau,
+                slew=response.slew_volts_per_second * self.scale.tau / supply,
+                load=response.load_siemens / siemens,
+            ),
+            rail=supply / self.potential_volts,
         )
 
     @property
@@ -164,7 +167,7 @@ class Crossbar:
             yield f"w{unit}_{source}", f"{side}{source}", capacitor, abs(row[source])
 
     def gain_and_offset(self, unit: int) -> tuple[float, float]:
-        """Of one ideal amplifier; the offset is in volts at its input."""
+        """Of one amplifier, as if it were ideal; the offset is in volts at its input."""
         return self.gain, 0.0
 
     def precharge(self, probes: NDArray[Any]) -> Reals:

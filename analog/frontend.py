@@ -18,6 +18,7 @@ from hopfab.analog.deck import bench
 from hopfab.analog.ngspice.pool import SimulationError, Worker, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, fold, number, output_pins
 from hopfab.analog.waveforms import Waveforms
+from hopfab.golden.continuous.lagging import LaggingModel
 from hopfab.golden.fixed import Reals
 
 Bits = NDArray[np.bool_]
@@ -67,9 +68,14 @@ class FrontEnd:
 
     @property
     def railed_volts(self) -> float:
-        """On a capacitor: beyond this the slope λ sech²(λu) keeps the loop gain under ½."""
-        model = self.crossbar.model
-        steepest = max(model.gain * np.abs(model.weights).sum(axis=1).max(), 1)
+        """On a capacitor: beyond this an amplifier's slope keeps the loop gain under ½."""
+        model, equations = self.crossbar.model, self.crossbar.equations
+        row = np.abs(model.weights).sum(axis=1).max()
+        if isinstance(equations, LaggingModel):
+            curves = equations.curves
+            steep = row * np.abs(curves.slopes).max(axis=0) >= 1 / 2
+            return np.abs(curves.inputs[steep]).max(initial=0) * self.crossbar.potential_volts
+        steepest = max(model.gain * row, 1)  # the slope is λ sech²(λu)
         return math.acosh(math.sqrt(2 * steepest)) / model.gain * self.crossbar.potential_volts
 
     @property

@@ -13,7 +13,7 @@ _RANGES = {
     "r_min": (1.0, 1e9, "ohms"),
     "tau": (1e-12, 1.0, "seconds"),
 }
-_SYMBOLS = {"supply": "v", "r_min": "ohms?|Ω|r", "tau": "s"}
+_SYMBOLS = {"volts": "v", "ohms": "ohms?|Ω|r", "seconds": "s"}
 _POWERS = {"f": -15, "p": -12, "n": -9, "u": -6, "μ": -6, "m": -3, "": 0, "k": 3, "meg": 6, "g": 9}
 _QUANTITY = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?) ?(%s)(?:%s)?"
 
@@ -43,21 +43,23 @@ class Scale:
     @classmethod
     def parse(cls, **texts: str) -> Self:
         """From values as a schematic has them: ``Scale.parse(r_min="4.7meg", tau="100ns")``."""
-        return cls(**{name: _quantity(name, text) for name, text in texts.items()})
+        return cls(
+            **{name: quantity(text, _RANGES[name][2], _flag(name)) for name, text in texts.items()}
+        )
 
 
-def _quantity(name: str, text: str) -> float:
-    found = re.fullmatch(_QUANTITY % ("|".join(_POWERS), _SYMBOLS[name]), text.strip(), re.I)
+def quantity(text: str, unit: str, flag: str) -> float:
+    """A value with a suffix, such as ``4.7k``, of volts, ohms or seconds."""
+    found = re.fullmatch(_QUANTITY % ("|".join(_POWERS), _SYMBOLS[unit]), text.strip(), re.I)
     if not found:
         raise InputError(
-            f"{_flag(name)} is a number of {_RANGES[name][2]}, with one of the suffixes "
+            f"{flag} is a number of {unit}, with one of the suffixes "
             f"f, p, n, u, m, k, meg and g or with none, not {text!r}"
         )
     digits, suffix = found.groups()
     if suffix == "M":
         raise InputError(
-            f"{_flag(name)} {text}: M is milli in SPICE and mega in SI; "
-            f"write {digits}m or {digits}meg"
+            f"{flag} {text}: M is milli in SPICE and mega in SI; write {digits}m or {digits}meg"
         )
     return float(Decimal(digits).scaleb(_POWERS[suffix.casefold()]))  # so that 100n is 1e-7 exactly
 

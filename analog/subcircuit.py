@@ -135,8 +135,11 @@ def _amplifier(crossbar: Crossbar, unit: int) -> str:
     function, stretch, _ = _CURVES[crossbar.model.transfer]
     volts = crossbar.scale.supply / stretch
     gain, offset = crossbar.gain_and_offset(unit)
-    signal = f"(v(cap{unit}){offset:+.9g})" if offset else f"v(cap{unit})"
-    return f"{number(volts)}*{function}({number(gain / volts)}*{signal})"
+    return f"{number(volts)}*{function}({number(gain / volts)}*{_signal(unit, offset)})"
+
+
+def _signal(unit: int, offset: float) -> str:
+    return f"(v(cap{unit}){offset:+.9g})" if offset else f"v(cap{unit})"
 
 
 def _amplifying(crossbar: Crossbar) -> dict[str, str]:
@@ -175,7 +178,11 @@ def _add_unit(netlist: SubCircuit, crossbar: Crossbar, unit: int) -> None:
     capacitor = f"cap{unit}"
     netlist.C(unit, capacitor, 0, number(crossbar.farads))
     if crossbar.amplifier:
-        nodes = capacitor, f"out{unit}", f"inv{unit}", "vdd", "vss"
+        source, (gain, offset) = capacitor, crossbar.gain_and_offset(unit)
+        if offset or gain != crossbar.gain:  # an imperfect one has its errors ahead of it
+            source, errors = f"in{unit}", f"{number(gain / crossbar.gain)}*{_signal(unit, offset)}"
+            netlist.B(source, source, 0, voltage_expression=errors)
+        nodes = source, f"out{unit}", f"inv{unit}", "vdd", "vss"
         netlist.X(unit, f"{netlist.name}_neuron", *nodes)
     else:
         curve = _amplifier(crossbar, unit)

@@ -15,6 +15,7 @@ from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.imperfections.holding import ending
 from hopfab.analog.imperfections.kinds import Imperfection, Offset, Tolerance
 from hopfab.analog.imperfections.lot import Lot
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import PathLike, as_network
 from hopfab.golden.errors import InputError, check_seed
@@ -97,6 +98,8 @@ def estimate_yield(
     spice: int = 4,
     seed: int = 0,
     scale: Scale = Scale(),
+    neuron: str = "ideal",
+    models: PathLike | None = None,
 ) -> Yield:
     """Builds circuits of imperfect parts on the golden model, and some again in ngspice.
 
@@ -111,11 +114,13 @@ def estimate_yield(
         spice: How many of the circuits to run again in ngspice.
         seed: Fixes every part of every circuit.
         scale: Offsets and wires are measured against it.
+        neuron: Each unit's amplifier: ``ideal``, ``opamp`` or ``cmos``.
+        models: A SPICE file with your own op-amp or transistors.
     """
     network, path = as_network(network), None if output is None else Path(output)
     _check(network, path, samples=samples, noise=noise, wanted=wanted, spice=spice)
     check_seed(seed)
-    design = Crossbar.of(network, scale)
+    design = Crossbar.of(network, scale, Neuron.of(neuron, models))
     lot = Lot(design, network.patterns, (Tolerance(tolerance), *imperfections), seed)
     holdings = list(lot.holdings(samples))
 

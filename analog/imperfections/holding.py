@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.imperfections.circuit import ImperfectCrossbar
 from hopfab.analog.waveforms import Waveforms
+from hopfab.golden.continuous.lagging import LaggingModel
 from hopfab.golden.fixed import Reals
 from hopfab.golden.outcome import Status
 
@@ -90,7 +91,8 @@ def _binary(
     designed = states * (states @ design.model.weights.T + design.model.bias)
     margins = (states * model.targets(states)).min(axis=1) / (abs(designed.min()) or 1)
     starts = circuit.precharge(states) / circuit.potential_volts
-    return margins, model.traps(states, starts, circuit.reach)
+    real = circuit.equations if isinstance(circuit.equations, LaggingModel) else None
+    return margins, model.traps(states, starts, circuit.reach, real)
 
 
 def _graded(circuit: ImperfectCrossbar, patterns: Reals) -> tuple[Reals, NDArray[np.bool_]]:

@@ -1,4 +1,4 @@
-"""An amplifier alone on a bench in ngspice: its two transfer curves, and its pole."""
+"""An amplifier alone on a bench in ngspice: its two transfer curves, resistances, pole and slew."""
 
 from dataclasses import dataclass
 
@@ -12,20 +12,28 @@ from hopfab.golden.fixed import Reals
 
 _POINTS = 4001
 _WARP = 10  # the input follows a sinh, so that points crowd where the curve is steep
+_BIAS_EVERY = 50  # of those points, the phase is taken
 _HERTZ = 1.0  # far below any pole, where the phase is the sum of the time constants times ω
+_PUSH = 0.02  # the current that shows an output's resistance, as a share of the load's most
+_RAIL_LAG = 0.25  # the least, as a share of that on the slope
+_STEPS, _STEPS_PER_LAG, _LEAST_SECONDS = 2000, 50, 1e-10  # of the response to a step
 _PATIENCE_SECONDS = 60
 _LEAST_REACH = 0.8  # of the supply
 
 _BENCH = """\
 {definition}Vdd vdd 0 {supply}
 Vss vss 0 -{supply}
-Vsweep sweep 0 {sweep}
-Bwarp warped 0 v={supply}*sinh({warp}*v(sweep))/sinh({warp})
-Vsignal in warped 0 ac 1
-Xneuron in out inv vdd vss measured
-Gout out 0 out 0 {load}
-Ginv inv 0 inv 0 {load}
-.options reltol=1e-6"""
+Vsweep sweep 0 {drive}
+{copies}.options reltol=1e-6"""
+_COPY = """\
+Bwarp{n} warped{n} 0 v={supply}*sinh({warp}*(v(sweep)+({sweep})))/sinh({warp})
+Vsignal{n} in{n} warped{n} 0 ac 1
+Xneuron{n} in{n} out{n} inv{n} vdd vss measured
+Gout{n} out{n} 0 out{n} 0 {load}
+Ginv{n} inv{n} 0 inv{n} 0 {load}
+Iout{n} 0 out{n} {push}
+Iinv{n} 0 inv{n} {push}
+"""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,54 +41,89 @@ class Response:
     """What an amplifier does under its load.
 
     Attributes:
+        load_siemens: From each output to ground.
         input_volts: Rising from rail to rail.
-        true_volts: The true output at each.
-        inverted_volts: The other output.
-        sag_volts: What twice the load adds to those two, as two rows.
+        output_volts: The true output at each, and in a second row the inverted one.
+        output_ohms: Their resistances, with the load beside them.
+        lags_seconds: At each input, the time constant of the one pole that delays a signal as
+            much as the amplifier does.
         gain: The steepest slope, as the mean of the two outputs'.
-        lag_seconds: The time constant of the one pole that delays a signal as much as it does.
+        lag_seconds: The time constant there.
+        slew_volts_per_second: The true output's greatest speed, after a step from rail to rail.
     """
 
+    load_siemens: float
     input_volts: Reals
-    true_volts: Reals
-    inverted_volts: Reals
-    sag_volts: Reals
+    output_volts: Reals
+    output_ohms: Reals
+    lags_seconds: Reals
     gain: float
     lag_seconds: float
+    slew_volts_per_second: float
 
 
 def measure(amplifier: Amplifier, supply: float, load_siemens: float) -> Response:
-    """Sweeps the input from rail to rail, then takes the phase where the curve is steepest."""
+    """Sweeps the input from rail to rail, takes the phase along the way, and then steps it."""
 
-    def run(analysis: str, vectors: list[str], sweep: float = 0, loads: int = 1) -> Reals:
-        definition = amplifier.definition("measured")
+    def run(
+        analysis: str, vectors: list[str], copies: list[tuple[float, float]], drive: str = "0"
+    ) -> Reals:
+        """Each copy has its own place in the sweep, and a current pushed into its outputs."""
+        cards = (
+            _COPY.format(n=n, supply=supply, warp=_WARP, sweep=sweep, load=load_siemens, push=push)
+            for n, (sweep, push) in enumerate(copies)
+        )
         bench = _BENCH.format(
-            definition=definition, supply=supply, sweep=sweep, warp=_WARP, load=loads * load_siemens
+            definition=amplifier.definition("measured"),
+            supply=supply,
+            drive=drive,
+            copies="".join(cards),
         )
         try:
             return tabulate(bench, analysis, vectors, _PATIENCE_SECONDS).T
         except SimulationError as error:
             raise InputError(f"The amplifier of {amplifier.about} does not run. {error}") from error
 
-    analysis = f"dc Vsweep -1 1 {2 / (_POINTS - 1)}"
-    sweep, volts, true, inverted = run(analysis, ["v(in)", "v(out)", "v(inv)"])
-    loaded = run(analysis, ["v(out)", "v(inv)"], loads=2)[1:]
-    reach = min(true.max(), -true.min(), inverted.max(), -inverted.min())
+    push = _PUSH * supply * load_siemens
+    table = run(
+        f"dc Vsweep -1 1 {2 / (_POINTS - 1)}",
+        ["v(in0)", "v(out0)", "v(inv0)", "v(out1)", "v(inv1)"],
+        [(0, 0), (0, push)],
+    )
+    (sweep, volts), outputs, pushed = np.split(table, 3)
+    reach = min(outputs.max(axis=1).min(), -outputs.min(axis=1).max())
     if reach < _LEAST_REACH * supply:
         raise InputError(
             f"The amplifier of {amplifier.about} swings only to ±{max(reach, 0):.2g} V of its "
             f"±{supply:g} V under the crossbar's load; raise --supply or --r-min"
         )
-    slopes = np.gradient((true - inverted) / 2, volts)
-    analysis = f"ac lin 1 {_HERTZ} {_HERTZ}"
-    _, real, imaginary = run(analysis, ["v(out,inv)"], sweep[slopes.argmax()])[:, 0]
-    if real <= 0:
+    slopes = np.gradient((outputs[0] - outputs[1]) / 2, volts)
+    if slopes.max() <= -slopes.min():
         raise InputError(f"The amplifier of {amplifier.about} does not amplify; check its pins")
+
+    biases = np.union1d(sweep[::_BIAS_EVERY], sweep[slopes.argmax()])
+    signals = run(
+        f"ac lin 1 {_HERTZ} {_HERTZ}",
+        [f"v(out{n},inv{n})" for n in range(len(biases))],
+        [(bias, 0) for bias in biases],
+    )
+    phases = np.angle(signals[1::2, 0] + 1j * signals[2::2, 0])
+    lags = np.interp(sweep, biases, -phases / (2 * np.pi * _HERTZ))
+    # At a rail the little that gets through may have any phase, and leaks past the stages.
+    longest = max(lags[slopes > slopes.max() / 2].max(), 0)
+    lags = lags.clip(_RAIL_LAG * longest, longest)
+
+    step = max(longest, _LEAST_SECONDS) / _STEPS_PER_LAG
+    seconds, stepped = run(
+        f"tran {step} {_STEPS * step}", ["v(out0)"], [(0, 0)], f"pwl(0 -1 {step} 1)"
+    )
     return Response(
+        load_siemens=load_siemens,
         input_volts=volts,
-        true_volts=true,
-        inverted_volts=inverted,
-        sag_volts=loaded - [true, inverted],
+        output_volts=outputs,
+        output_ohms=(pushed - outputs) / (push or 1),
+        lags_seconds=lags,
         gain=float(slopes.max()),
-        lag_seconds=float(-imaginary / real / (2 * np.pi * _HERTZ)),
+        lag_seconds=float(lags[slopes.argmax()]),
+        slew_volts_per_second=float((np.diff(stepped) / np.diff(seconds)).max()),
     )

@@ -8,9 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.golden.continuous.lagging import LaggingModel
 from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.fixed import Reals
 
+_PROMPT = 0.1  # the longest lag, in time constants, that counts as catching up
 _FLOOR = 0.7  # of an input at rest; the rest is room for the other outputs to droop
 
 
@@ -58,18 +60,27 @@ class MismatchedModel(ContinuousModel):
         """The inputs u + o that the amplifiers would come to, if the outputs stayed as they are."""
         return (outputs @ self.weights.T + self.bias) * self.resistance + self.offsets
 
-    def traps(self, states: Reals, starts: Reals, reach: float) -> NDArray[np.bool_]:
+    def traps(
+        self, states: Reals, starts: Reals, reach: float, real: LaggingModel | None = None
+    ) -> NDArray[np.bool_]:
         """For each state in ±1, whether its start is sure to settle with outputs within ``reach``.
 
         Give each amplifier's input a floor, on its state's side. Above the floors the outputs
         droop little, and so the fields lose little. If they still point inwards, no floor is ever
-        crossed; and if the loop gain there is below 1, everything comes to rest.
+        crossed; and if the loop gain there is below 1, everything comes to rest. With ``real``
+        amplifiers, the argument needs them to catch up before a capacitor has moved far.
         """
         targets = states * self.targets(states)
         floors = np.minimum(_FLOOR * targets, states * (starts + self.offsets))
-        edges = states * floors - self.offsets
-        droops, sizes = 1 - states * self.outputs(edges), np.abs(self.weights).T
-        losses, loops = droops @ sizes, self.slopes(edges) @ sizes
+        if real is None:
+            edges, sizes = states * floors - self.offsets, np.abs(self.weights).T
+            droops, slopes = 1 - states * self.outputs(edges), self.slopes(edges)
+        elif real.curves.lags.max() <= _PROMPT:
+            droops, slopes = real.worst_beyond(floors)
+            sizes = np.add(*np.vsplit(real.feeds.T, 2))
+        else:
+            return np.zeros(len(states), np.bool_)
+        losses, loops = droops @ sizes, slopes @ sizes
         if self.crosstalk is not None:
             # No potential outgrows both its start and what its own sources can give.
             cross = self.crosstalk.sum(axis=1)

@@ -8,10 +8,29 @@ from typing import Any
 import click
 
 from hopfab.analog.neurons import KINDS
-from hopfab.analog.scale import Scale
+from hopfab.analog.scale import Scale, quantity
 from hopfab.arguments import DEFAULT_NAME
+from hopfab.golden.errors import InputError
 
 Command = Callable[..., Any]
+
+
+def share(text: str) -> float:
+    """A share as 0.05, or as 5%."""
+    return float(text.removesuffix("%")) / 100 if text.endswith("%") else float(text)
+
+
+def measured_in(unit: str) -> Callable[[str], float]:
+    """The type of an option that takes suffixes, as in 4.7k."""
+
+    def convert(text: str) -> float:
+        try:
+            return quantity(text, unit, "it")
+        except InputError as error:
+            raise click.BadParameter(str(error)) from error
+
+    return convert
+
 
 PATH = click.Path(path_type=Path, readable=False)
 FILE = click.Path(path_type=Path, exists=True, dir_okay=False)

@@ -23,25 +23,46 @@ if TYPE_CHECKING:
 
 @click.command("yield")
 @options.network
-@click.option("--tolerance", default=0.05, help="Of each resistor, as a share.")
+@click.option("--tolerance", type=options.share, default="0.05", help="Of each resistor, or as 5%.")
 @click.option("--series", metavar="E24|E96", help="Round resistors to standard values.")
 @click.option("--levels", type=int, help="The states of a memristor.")
 @click.option("--on-off", type=float, metavar="RATIO", help="A memristor's on/off ratio.")
-@click.option("--offset", type=float, metavar="VOLTS", help="The most at an amplifier's input.")
-@click.option("--gain-spread", type=float, metavar="SHARE", help="Of each amplifier's gain.")
-@click.option("--opens", type=float, metavar="CHANCE", help="That a connection is open.")
-@click.option("--shorts", type=float, metavar="CHANCE", help="That a connection is shorted.")
-@click.option("--wire", type=float, metavar="OHMS", help="From one crossing to the next.")
-@click.option("--samples", default=1000, metavar="K", help="How many circuits to build.")
-@click.option("--noise", default=0.05, help="The share of a noisy probe that is wrong.")
 @click.option(
-    "--wanted", type=float, metavar="YIELD", help="Find the worst parts that give this yield."
+    "--offset",
+    type=options.measured_in("volts"),
+    metavar="VOLTS",
+    help="The most at an amplifier's input.",
+)
+@click.option(
+    "--gain-spread", type=options.share, metavar="SHARE", help="Of each amplifier's gain."
+)
+@click.option("--opens", type=options.share, metavar="CHANCE", help="That a connection is open.")
+@click.option(
+    "--shorts", type=options.share, metavar="CHANCE", help="That a connection is shorted."
+)
+@click.option(
+    "--wire",
+    type=options.measured_in("ohms"),
+    metavar="OHMS",
+    help="From one crossing to the next.",
+)
+@click.option("--samples", default=1000, metavar="K", help="How many circuits to build.")
+@click.option(
+    "--noise", type=options.share, default="0.05", help="The share of a noisy probe that is wrong."
+)
+@click.option(
+    "--wanted",
+    type=options.share,
+    metavar="YIELD",
+    help="Find the worst parts that give this yield.",
 )
 @click.option("--spice", default=4, metavar="K", help="How many to run again in ngspice.")
 @click.option(
     "-o", "--output", type=options.PATH, help="Plot yield against tolerance: .png or .svg."
 )
 @options.seed
+@options.neuron
+@options.models
 @answering
 @options.scale
 def estimate_yield(net: Path, output: Path | None, scale: Scale, **rest: Any) -> Answer:
@@ -90,7 +111,8 @@ def _share(name: str, share: Share) -> dict[str, Any]:
 def _lines(found: Yield) -> Iterator[str]:
     yield f"Yield with {found.lot}: {found.held}"
     if found.lost:
-        yield "First lost: " + listing([f"{name} in {n}" for name, n in found.lost.items()], 6)
+        counts = [f"pattern {name} ({count}×)" for name, count in found.lost.items()]
+        yield "First lost: " + listing(counts, 6)
     if found.oscillating:
         yield f"Oscillating: {found.oscillating} of the circuits"
     if isinstance(found.noise, int):

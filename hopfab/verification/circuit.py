@@ -65,18 +65,19 @@ def check_circuit(
     crossbar = Crossbar.of(network, scale, neuron)
     subcircuit = edited or Subcircuit.of(crossbar, name)
     trial = (kind or Trial)(network, crossbar, subcircuit, np.random.default_rng(seed))
-    drawn = sampling.first_sample(network, probes, trial.rng)
+    others = sampling.affordable(network, neuron)
+    drawn = sampling.first_sample(network, probes, others, trial.rng)
 
     findings, problems = trial.run(drawn)
     # Two of twenty is no measure of a share near 5%, so a default sample that is over it grows.
     if probes is None and not problems and _too_many_undecided(drawn, findings):
-        first, drawn = len(drawn), sampling.with_more_noisy(drawn, trial.rng)
+        first, drawn = len(drawn), sampling.with_more_noisy(drawn, others, trial.rng)
         more, problems = trial.run(drawn, first)
         findings |= more
     # Nor do a few undecided probes show that a network has no others.
     for _ in range(sampling.SECOND_SAMPLE):
         if probes is None and not problems and _all_undecided(findings):
-            first, drawn = len(drawn), sampling.with_more_random(drawn, trial.rng)
+            first, drawn = len(drawn), sampling.with_more_random(drawn, others, trial.rng)
             more, problems = trial.run(drawn, first)
             findings |= more
     mismatches = [finding.mismatch for finding in findings.values() if finding.mismatch]
@@ -184,7 +185,8 @@ class Trial:
 
     def _look_closer(self, name: str, probe: NDArray[Any], finding: _Finding) -> _Finding:
         """Finer steps remove the simulator's own error, and leave a fault of the circuit."""
-        for step_error, pairs in _CLOSER_LOOKS:
+        # The finest are far below the error of a real amplifier's model.
+        for step_error, pairs in _CLOSER_LOOKS[: 1 if self.crossbar.amplifier else None]:
             finer = replace(self.crossbar, step_error=step_error)
             with self.simulate(finer, probe[None]) as (run,):
                 if isinstance(run, SimulationError):

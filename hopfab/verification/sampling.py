@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.analog.neurons import Neuron
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.network import GradedNetwork, Network
 from hopfab.verification.probes import ProbeSet, draw, random_probes
@@ -18,27 +19,29 @@ _MOST_STORED = 128
 _RANDOM_SHARE = 0.1  # random probes take several times as long as noisy ones
 
 
-def first_sample(network: Network, count: int | None, rng: np.random.Generator) -> ProbeSet:
-    """``count`` probes; or else the patterns, and as many others as the circuit's size allows."""
+def first_sample(
+    network: Network, count: int | None, others: int, rng: np.random.Generator
+) -> ProbeSet:
+    """``count`` probes; or else the patterns and so many ``others``."""
     if count is not None:
         return draw(network, count, rng, random_share=_RANDOM_SHARE)
-    stored, others = min(len(network.patterns), _MOST_STORED), _affordable(network)
+    stored = min(len(network.patterns), _MOST_STORED)
     ample = draw(network, stored + max(stored, others), rng, random_share=_RANDOM_SHARE)
     rows = np.append(np.arange(stored), np.linspace(stored, len(ample) - 1, others).astype(int))
     return _only(ample, rows)
 
 
-def with_more_noisy(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
+def with_more_noisy(drawn: ProbeSet, others: int, rng: np.random.Generator) -> ProbeSet:
     """These probes, and then the second sample: noisy copies of the patterns that are held."""
-    network, count = drawn.network, max(SECOND_SAMPLE * _affordable(drawn.network), LEAST_NOISY)
+    network, count = drawn.network, max(SECOND_SAMPLE * others, LEAST_NOISY)
     stored, held = len(network.patterns), int(network.holds.sum())
     ample = draw(network, 2 * stored * (1 + -(-count // held)), rng, random_share=0)
     return _joined(drawn, _only(ample, np.flatnonzero(of_held(ample, "noisy"))[:count]))
 
 
-def with_more_random(drawn: ProbeSet, rng: np.random.Generator) -> ProbeSet:
-    """These probes, and then as many random ones as the first sample had others."""
-    network, count = drawn.network, _affordable(drawn.network)
+def with_more_random(drawn: ProbeSet, count: int, rng: np.random.Generator) -> ProbeSet:
+    """These probes, and then ``count`` random ones."""
+    network = drawn.network
     values = random_probes(network, count, rng)
     return _joined(drawn, ProbeSet(network, values, np.full(count, "random"), np.full(count, -1)))
 
@@ -49,13 +52,15 @@ def of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
     return np.isin(drawn.sources, held) & (drawn.kinds == kind)
 
 
-def _affordable(network: Network) -> int:
+def affordable(network: Network, neuron: Neuron) -> int:
     """How many probes, beside the patterns, are run by default."""
     # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
     # pattern to start near, and perhaps for ever if the weights are not symmetric.
     budget = 80e6 if len(network.patterns) else 10e6
     if isinstance(network, GradedNetwork):
         budget /= 3  # their slowest modes take that much longer to die away
+    if not neuron.ideal:
+        budget /= 4  # most of the unknowns and of the steps are then the amplifiers'
     most = 100 if is_symmetric(network.weights.astype(np.float64)) else 8
     return int(np.clip(budget / network.units**3, 4, most))
 

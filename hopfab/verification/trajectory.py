@@ -3,6 +3,9 @@
 Four neighbours of each probe are solved too, each starting `TOLERANCE` away on every capacitor.
 If any ends elsewhere, the tolerance decides the outcome and the probe is undecided. Such a probe
 is still held to the tolerance for as long as its neighbours stay with it.
+
+The model of a real amplifier is not exact, so there a run may leave the tolerance once the
+neighbours have. That probe is undecided too, though it must still end where they all do.
 """
 
 from dataclasses import dataclass
@@ -89,11 +92,15 @@ class Reference:
             self.undecided = not all(map(self._ends_alike, neighbours))
         else:
             self.undecided = bool(len(parted))
-        self._predictable = parted[0] if self.undecided and len(parted) else len(seconds)
+        self._parting = parted[0] if len(parted) else len(seconds)
 
     def compare(self, run: Waveforms) -> Comparison:
         """Judges a run whose times are the ones that this reference was given."""
-        errors = self._errors(run)[: self._predictable]
+        errors = self._errors(run)
+        strays = bool(self._crossbar.amplifier) and (errors > self._tolerance).any()
+        undecided = self.undecided or bool(strays and self._parting < len(errors))
+        if undecided:
+            errors = errors[: self._parting]
         if (errors > self._tolerance).any():
             step, unit = np.argwhere(errors > self._tolerance)[0]
             difference: str | None = (
@@ -105,7 +112,7 @@ class Reference:
             difference = self.final_difference(run.output_volts[-1])
         else:
             difference = self._curve_difference(run)
-        return Comparison(self.undecided, float(errors.max(initial=0)), difference)
+        return Comparison(undecided, float(errors.max(initial=0)), difference)
 
     def final_difference(self, output_volts: Reals) -> str | None:
         """The first output that ends beyond the tolerance, if the golden model has a sure end."""

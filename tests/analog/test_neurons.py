@@ -43,7 +43,7 @@ def test_the_measured_opamps_have_the_gain_and_pole_of_their_feedback():
     assert crossbar.response.gain == pytest.approx(crossbar.gain, rel=0.01)
     noise_gains = stage + (stage + 0.5)  # the inverting stage's is one more than the true one's
     assert crossbar.response.lag_seconds == pytest.approx(noise_gains / (2e8 * np.pi), rel=0.03)
-    assert 0.97 < crossbar.response.true_volts.max() < 0.995
+    assert 0.97 < crossbar.response.output_volts[0].max() < 0.995
 
 
 @pytest.mark.parametrize("neuron", REAL)

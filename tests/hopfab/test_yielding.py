@@ -47,6 +47,13 @@ def test_the_answer_is_seeded_and_ngspice_agrees_on_both_sides_of_the_edge(run):
     assert first.stdout == again.stdout != other.stdout
 
 
+def test_real_neurons_and_values_as_a_data_sheet_has_them(run):
+    flags = "--neuron", "cmos", "--tolerance", "2%", "--offset", "2m", "--spice", 1, "--json"
+    facts = json.loads(run(*flags).stdout)
+    assert (facts["tolerance"], facts["imperfections"]) == (0.02, {"offset": 0.002})
+    assert (facts["yield"], facts["passed"]) == (1, True)
+
+
 def test_a_netlist_without_the_offsets_fails(run, monkeypatch):
     monkeypatch.setattr(ImperfectCrossbar, "gain_and_offset", Crossbar.gain_and_offset)
     result = run("--offset", 0.15, "--spice", 1)

@@ -10,14 +10,15 @@ from hopfab.analog.imperfections.holding import ending, holding
 from hopfab.analog.imperfections.lot import Lot
 from hopfab.analog.imperfections.mesh import Mesh
 from hopfab.analog.imperfections.parts import Parts
+from hopfab.analog.neurons import Neuron
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.golden.patterns import corrupt, random_states
 
 
-def lot(units, *imperfections):
+def lot(units, *imperfections, neuron="ideal"):
     network = hopfab.store(random_states(np.random.default_rng(3), 5, units), rule="projection")
-    return Lot(Crossbar.of(network), network.patterns, imperfections)
+    return Lot(Crossbar.of(network, neuron=Neuron(neuron)), network.patterns, imperfections)
 
 
 def errors(lot, *models):
@@ -53,6 +54,19 @@ def test_ngspice_follows_the_imperfect_model_and_not_the_design(imperfection):
     assert own < 0.003 < 0.01 < designed
 
 
+@pytest.mark.parametrize(
+    ("neuron", "imperfections"),
+    [
+        ("cmos", (kinds.Tolerance(0.2), kinds.OnOff(4), kinds.Wires(300))),
+        ("opamp", (kinds.Offset(0.1), kinds.GainSpread(0.9))),
+    ],
+)
+def test_and_so_it_does_with_real_amplifiers(neuron, imperfections):
+    made = lot(12, *imperfections, neuron=neuron)
+    own, designed = errors(made, made.design)
+    assert own < 0.02 < designed
+
+
 def test_wires_of_a_real_array():
     made = lot(32, kinds.Wires(2.5))
     own, designed = errors(made, made.design)
@@ -86,16 +100,17 @@ def test_the_jacobian_is_the_derivative_of_the_rates():
 
 
 @pytest.mark.parametrize(
-    "imperfections",
+    ("neuron", "imperfections"),
     [
-        (kinds.Tolerance(0.7),),
-        (kinds.Offset(0.15), kinds.GainSpread(0.8)),
-        (kinds.Opens(0.1), kinds.Wires(1000)),
+        ("ideal", (kinds.Tolerance(0.7),)),
+        ("ideal", (kinds.Offset(0.15), kinds.GainSpread(0.8))),
+        ("ideal", (kinds.Opens(0.1), kinds.Wires(1000))),
+        ("cmos", (kinds.Tolerance(0.6), kinds.Offset(0.1))),
     ],
 )
-def test_the_bound_gives_the_verdicts_of_integrating_every_pattern(imperfections):
-    made = lot(16, *imperfections)
-    circuits = list(map(made.circuit, range(60)))
+def test_the_bound_gives_the_verdicts_of_integrating_every_pattern(neuron, imperfections):
+    made = lot(16, *imperfections, neuron=neuron)
+    circuits = list(map(made.circuit, range(60 if neuron == "ideal" else 20)))
     slow = [all(ending(one, row, row).held for row in made.patterns) for one in circuits]
     assert [holding(made.design, one, made.patterns).held for one in circuits] == slow
     assert any(slow) and not all(slow)

@@ -76,7 +76,7 @@ def test_a_default_sample_that_decides_nothing_grows(monkeypatch):
     monkeypatch.setattr(
         sampling,
         "first_sample",
-        lambda network, _, rng: replace(drawn(network, 1, rng), values=np.int8([[1, -1]])),
+        lambda network, _, *rest: replace(drawn(network, 1, *rest), values=np.int8([[1, -1]])),
     )
     assert "Every probe is undecided" in check(network, probes=1).problems[0]
     result = check(network, probes=None)
