@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 from hopfab.golden.errors import InputError
 
@@ -15,6 +15,20 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Sequence[PathLike]
 
 DEFAULT_NAME = "hopfield"
+
+
+class CoreOptions(TypedDict, total=False):
+    """The keywords that shape a digital core, in every function that makes one.
+
+    Attributes:
+        lanes: The weights added in a clock. Left out, the core is the fastest.
+        learn: Whether a binary core learns by Hebb's rule.
+        accuracy: How near a graded core is to come to the real equations.
+    """
+
+    lanes: int | None
+    learn: bool
+    accuracy: float | None
 
 
 def checked_name(name: str) -> str:
@@ -37,11 +51,23 @@ def as_paths(paths: Paths) -> list[Path]:
     return [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
 
 
+def refuse(reason: str, **options: object) -> None:
+    """Refuses the first option that was given, with ``reason`` after its flag."""
+    for name, value in options.items():
+        if not (value is None or value is False or (isinstance(value, Sized) and not len(value))):
+            raise InputError(f"--{name.replace('_', '-')} {reason}")
+
+
 def refuse_unless(on: str, actual: Sequence[str], **options: object) -> None:
     """Refuses options that were given although back end ``on``, which they are for, is not run."""
-    given = [name for name, value in options.items() if value not in (None, False, (), [])]
-    if given and on not in actual:
-        raise InputError(f"--{given[0].replace('_', '-')} is for --on {on}")
+    if on not in actual:
+        refuse(f"is for --on {on}", **options)
+
+
+def check_keywords(core: CoreOptions) -> None:
+    """Refuses a mistyped keyword as Python would, also where no core comes to be made."""
+    if unknown := core.keys() - CoreOptions.__annotations__.keys():
+        raise TypeError(f"Unexpected keyword argument {min(unknown)!r}")
 
 
 def as_circuit(chosen: Sequence[str]) -> list[str]:

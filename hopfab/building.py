@@ -3,13 +3,23 @@
 import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
 from hopfab import outputs
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
-from hopfab.arguments import DEFAULT_NAME, PathLike, as_network, checked_name
+from hopfab.arguments import (
+    DEFAULT_NAME,
+    CoreOptions,
+    PathLike,
+    as_network,
+    changed,
+    check_keywords,
+    checked_name,
+    refuse,
+)
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import Network
 from hopfab.verification import verifying
@@ -30,37 +40,36 @@ def verilog(
     folder: PathLike,
     *,
     name: str = DEFAULT_NAME,
-    lanes: int | None = None,
-    learn: bool = False,
-    accuracy: float | None = None,
     mixed: bool = False,
     scale: Scale = Scale(),
+    neuron: str = "ideal",
+    models: PathLike | None = None,
+    **core: Unpack[CoreOptions],
 ) -> list[Path]:
     """Writes the core, its testbench, a C header, the load image and a FuseSoC core file.
 
-    Or, if ``mixed``, only the controller for the analog array of that ``scale``, and the switches
-    and comparators between the two, as SPICE.
+    Or, if ``mixed``, only the controller for the analog array of that ``scale`` and ``neuron``, and
+    the switches and comparators between the two, as SPICE.
     """
+    check_keywords(core)
+    amplifier = Neuron.of(neuron, models)
     if mixed:
         from hopfab.backends.mixed import System
 
-        if lanes is not None or learn or accuracy is not None:
-            raise InputError("--lanes, --learn and --accuracy shape a digital core, not --mixed")
-        system = System.of(as_network(network), scale=scale)
+        refuse("shapes a digital core, not --mixed", **core)
+        system = System.of(as_network(network), scale=scale, neuron=amplifier)
         return outputs.write(_within(Path(folder), system.files(checked_name(name))))
-    if scale != Scale():
-        raise InputError("--supply, --r-min and --tau are for --mixed")
+    refuse("is for --mixed", neuron=not amplifier.ideal, **changed(scale))
 
     from hopfab.backends.rtl import Design, driver
     from hopfab.hdl.graded.driver import GradedDriver
     from hopfab.verification.digital.graded import against_real
 
-    core = driver(as_network(network), lanes=lanes, learn=learn, accuracy=accuracy)
-    design = Design(core, name=checked_name(name))
-    if isinstance(core, GradedDriver):
-        distance, losses = against_real(core, np.random.default_rng(0))
+    design = Design(driver(as_network(network), **core), name=checked_name(name))
+    if isinstance(design.driver, GradedDriver):
+        distance, losses = against_real(design.driver, np.random.default_rng(0))
         _log.info(
-            "The core has %s, and rests within %.2g of the real equations", core.plan, distance
+            "The core has %s, and rests within %.2g of the real equations", design.plan, distance
         )
         if losses:
             raise InputError(*losses)
@@ -89,14 +98,12 @@ def build(
     folder: PathLike,
     *,
     name: str = DEFAULT_NAME,
-    lanes: int | None = None,
-    learn: bool = False,
-    accuracy: float | None = None,
     scale: Scale = Scale(),
     neuron: str = "ideal",
     models: PathLike | None = None,
     probes: int | None = None,
     seed: int = 0,
+    **core: Unpack[CoreOptions],
 ) -> Build:
     """Writes the network, its Verilog and its SPICE, verifies both, and writes a report.
 
@@ -108,8 +115,7 @@ def build(
 
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
-    core = driver(network, lanes=lanes, learn=learn, accuracy=accuracy)
-    design = Design(core, name=checked_name(name))
+    design = Design(driver(network, **core), name=checked_name(name))
     _log.info("Generating Verilog and SPICE")
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
     files |= _within(root / "verilog", design.files())

@@ -5,10 +5,11 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
-from hopfab.arguments import PathLike, as_network
+from hopfab.arguments import CoreOptions, PathLike, as_network
 from hopfab.backends.rtl import Design, driver
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.network import BinaryNetwork, Network
@@ -68,10 +69,8 @@ def fit(
     network: Network | PathLike,
     device: str = "ecp5-85f",
     *,
-    lanes: int | None = None,
-    learn: bool = False,
-    accuracy: float | None = None,
     seed: int = 0,
+    **options: Unpack[CoreOptions],
 ) -> Fit:
     """Synthesises, places and routes the core that `verilog` writes.
 
@@ -80,7 +79,7 @@ def fit(
     if device not in DEVICES:
         raise InputError(f"The device is one of {', '.join(DEVICES)}, not {device!r}")
     check_seed(seed)
-    core = driver(as_network(network), lanes=lanes, learn=learn, accuracy=accuracy)
+    core = driver(as_network(network), **options)
     part, design = DEVICES[device], Design(core)
     foreseen = estimate(design.plan, part.family)
     if not foreseen.fits(part):

@@ -2,7 +2,7 @@
 
 import logging
 
-from hopfab.arguments import PathLike
+from hopfab.arguments import PathLike, refuse
 from hopfab.golden import rules
 from hopfab.golden.continuous.model import TRANSFERS
 from hopfab.golden.errors import InputError, check_seed, listing
@@ -56,10 +56,10 @@ def store(
     rule = onto.rule if onto else rule or "trained"
 
     if rule == "michel" and not isinstance(onto, BinaryNetwork):
-        _refuse("--rule michel, whose weights are real", bits=bits)
+        refuse("does not apply to --rule michel, whose weights are real", bits=bits)
         return _store_graded(patterns, onto, gain, alpha, level, nearest)
-    others = {"gain": gain, "alpha": alpha, "level": level, "nearest": nearest or None}
-    _refuse(f"--rule {rule}, but to --rule michel", **others)
+    others = {"gain": gain, "alpha": alpha, "level": level, "nearest": nearest}
+    refuse(f"does not apply to --rule {rule}, but to --rule michel", **others)
     if isinstance(onto, BinaryNetwork):
         network = rules.extend(onto, read_patterns(patterns), seed)
         _tell_of_losses(network, held_before=set(onto.names) - set(onto.lost))
@@ -152,10 +152,12 @@ def import_weights(
         raise InputError(f"The unit is one of {', '.join(UNITS)}, not {unit!r}")
     matrix, vector = read_matrix(weights), None if bias is None else read_vector(bias)
     if unit == "threshold":
-        _refuse("threshold units, but to --unit atan or tanh", gain=gain, level=level)
+        refuse(
+            "does not apply to threshold units, but to --unit atan or tanh", gain=gain, level=level
+        )
         states = None if patterns is None else read_patterns(patterns)
         return threshold_network(matrix, vector, bits, states)
-    _refuse(f"--unit {unit}, whose weights are real", bits=bits)
+    refuse(f"does not apply to --unit {unit}, whose weights are real", bits=bits)
     check_level(level)
     return GradedNetwork.of(
         matrix,
@@ -165,10 +167,3 @@ def import_weights(
         level=level,
         patterns=None if patterns is None else read_outputs(patterns, level)[0],
     )
-
-
-def _refuse(choice: str, **options: object) -> None:
-    """Refuses any option that was given, since ``choice`` would leave it without effect."""
-    for name, value in options.items():
-        if value is not None:
-            raise InputError(f"--{name} does not apply to {choice}")

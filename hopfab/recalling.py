@@ -3,7 +3,7 @@
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,14 @@ from hopfab import outputs
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import (
+    CoreOptions,
     PathLike,
     Paths,
     as_circuit,
     as_network,
     as_paths,
     changed,
+    check_keywords,
     refuse_unless,
 )
 from hopfab.golden.errors import InputError
@@ -43,8 +45,6 @@ def recall(
     update: Update = "async",
     limit: int | None = None,
     held: Source | bool = True,
-    lanes: int | None = None,
-    accuracy: float | None = None,
     simulator: str | None = None,
     verilog: Paths = (),
     load: bool = False,
@@ -53,6 +53,7 @@ def recall(
     scale: Scale = Scale(),
     neuron: str = "ideal",
     models: PathLike | None = None,
+    **core: Unpack[CoreOptions],
 ) -> Recall:
     """Runs each probe to its end.
 
@@ -66,8 +67,6 @@ def recall(
             constants. Left out, 256; or 64 for a circuit of binary units.
         held: Which units keep their values. True: the known ones of a probe that has unknown
             ones. False: none. Or rows with a 1 for each such unit: one row, or one a probe.
-        lanes: On rtl, the weights added in a clock. Left out, the core is the fastest.
-        accuracy: On rtl, how near graded units are to come to the real equations.
         simulator: On rtl, ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
         verilog: On rtl, files to run in place of the core that hopfab would write.
         load: On rtl, write the network over the bus first.
@@ -76,11 +75,12 @@ def recall(
         scale: On spice or mixed, the circuit's supply, smallest resistor and time constant.
         neuron: Its amplifiers: ``ideal``, ``opamp`` or ``cmos``.
         models: A SPICE file with their op-amp or transistors. Left out, generic ones.
+        core: On rtl, the `CoreOptions`.
     """
     if on not in BACK_ENDS:
         raise InputError(f"The back end is one of {', '.join(BACK_ENDS)}, not {on!r}")
-    digital = {"lanes": lanes, "accuracy": accuracy, "simulator": simulator, "verilog": verilog}
-    refuse_unless("rtl", [on], **digital, load=load, vcd=vcd)
+    check_keywords(core)
+    refuse_unless("rtl", [on], **core, simulator=simulator, verilog=verilog, load=load, vcd=vcd)
     refuse_unless("mixed", [on], plot=plot)
     refuse_unless("spice", as_circuit([on]), **changed(scale))
     amplifier = Neuron.of(neuron, models)
@@ -110,8 +110,7 @@ def recall(
 
     from hopfab.backends.rtl import Design, driver
 
-    core = driver(network, lanes=lanes, accuracy=accuracy)
-    design = Design(core, simulator=simulator, verilog=as_paths(verilog))
+    design = Design(driver(network, **core), simulator=simulator, verilog=as_paths(verilog))
     if vcd is None:
         return design.recall(states, schedule, holds, load=load)
     outputs.check_replaceable([Path(vcd)])

@@ -38,15 +38,11 @@ def main() -> None:
 @options.level
 @options.nearest
 @options.name
-@options.lanes
-@options.accuracy
-@options.learn
+@options.core
 @options.probes
 @options.seed
-@options.neuron
-@options.models
 @answering
-@options.scale
+@options.circuit
 def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
     """From patterns to verified Verilog and SPICE, with a report.
 
@@ -132,15 +128,12 @@ def import_(weights: Path, output: Path, **rest: Any) -> Answer:
 @click.option("--release", is_flag=True, help="Let the known units of a partial probe move too.")
 @click.option("--vcd", type=PATH, help="Save the core's waveforms.")
 @click.option("--plot", type=PATH, help="On mixed, draw the first probe's signals in this PNG.")
-@options.lanes
-@options.accuracy
+@options.core
 @options.simulator
 @options.verilog
 @click.option("--load", is_flag=True, help="Write the network over the core's bus first.")
-@options.neuron
-@options.models
 @answering
-@options.scale
+@options.circuit
 def recall(
     net: Path, probes: tuple[Path, ...], held: Path | None, release: bool, **rest: Any
 ) -> Answer:
@@ -160,12 +153,10 @@ def recall(
 @options.network
 @options.to_folder
 @options.name
-@options.lanes
-@options.accuracy
-@options.learn
+@options.core
 @click.option("--mixed", is_flag=True, help="Write the analog array's controller and front end.")
 @answering
-@options.scale
+@options.circuit
 def verilog(net: Path, output: Path, **rest: Any) -> Answer:
     """Write the core, its testbench, its C header and its load image."""
     return answers.of_files(hopfab.verilog(hopfab.load(net), output, **rest))
@@ -175,10 +166,8 @@ def verilog(net: Path, output: Path, **rest: Any) -> Answer:
 @options.network
 @options.to_folder
 @options.name
-@options.neuron
-@options.models
 @answering
-@options.scale
+@options.circuit
 def spice(net: Path, output: Path, **rest: Any) -> Answer:
     """Write the subcircuit, a deck that runs it, and its parts list."""
     return answers.of_files(hopfab.spice(hopfab.load(net), output, **rest))
@@ -196,18 +185,14 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 @options.verilog
 @click.option("--subckt", type=FILE, help="Run this edited or extracted subcircuit.")
 @click.option("--name", help="Of the module and the subcircuit.  [default: as in the file]")
-@options.lanes
-@options.accuracy
-@options.learn
+@options.core
 @options.simulator
 @click.option("--cycle-exact", is_flag=True, help="--verilog must also keep the core's timing.")
 @click.option("--junit", type=PATH, help="Write the verdict here as JUnit XML.")
 @click.option("--evidence", type=PATH, default=".", help="Where a mismatch leaves its folder.")
 @options.seed
-@options.neuron
-@options.models
 @answering
-@options.scale
+@options.circuit
 def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
     """Check the core and the circuit against the golden model."""
     return answers.of_verdict(hopfab.verify(hopfab.load(net), on or None, **rest))
@@ -216,9 +201,7 @@ def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
 @main.command()
 @options.network
 @click.option("--device", default="ecp5-85f", help="ecp5-85f, ecp5-45f, ecp5-25f, hx8k or up5k.")
-@options.lanes
-@options.accuracy
-@options.learn
+@options.core
 @options.seed
 @answering
 def fit(net: Path, **rest: Any) -> Answer:

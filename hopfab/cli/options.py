@@ -63,17 +63,17 @@ nearest = click.option(
     help="For michel, if the vectors cannot be stored, take the nearest set that can.",
 )
 probes = click.option("--probes", type=int, metavar="K", help="How many probes each check draws.")
-lanes = click.option(
+_lanes = click.option(
     "--lanes",
     type=int,
     help="Weights added in a clock; fewer make a smaller core.  [default: the fastest]",
 )
-accuracy = click.option(
+_accuracy = click.option(
     "--accuracy",
     type=float,
     help="How near a graded core is to come to the real equations.  [default: 0.005]",
 )
-learn = click.option("--learn", is_flag=True, help="A core that learns by Hebb's rule.")
+_learn = click.option("--learn", is_flag=True, help="A core that learns by Hebb's rule.")
 simulator = click.option(
     "--simulator",
     type=click.Choice(["amaranth", "icarus", "verilator"]),
@@ -85,17 +85,24 @@ verilog = click.option(
     multiple=True,
     help="Run this edited or synthesised core. Repeat it for cell libraries.",
 )
-neuron = click.option(
+_neuron = click.option(
     "--neuron", type=click.Choice(KINDS), default="ideal", help="The circuit's amplifiers."
 )
-models = click.option(
+_models = click.option(
     "--models", type=FILE, help="SPICE models of their op-amp or transistors.  [default: generic]"
 )
 
 
-def scale(command: Command) -> Command:
-    """Three options, which reach the command as one ``scale``."""
+def core(command: Command) -> Command:
+    """The options that shape a digital core."""
+    return _lanes(_accuracy(_learn(command)))
 
+
+def circuit(command: Command) -> Command:
+    """The options that shape a circuit. Three of them reach the command as one ``scale``."""
+
+    @_neuron
+    @_models
     @click.option(
         "--supply",
         metavar="VOLTS",

@@ -61,10 +61,8 @@ if TYPE_CHECKING:
     "-o", "--output", type=options.PATH, help="Plot yield against tolerance: .png or .svg."
 )
 @options.seed
-@options.neuron
-@options.models
 @answering
-@options.scale
+@options.circuit
 def estimate_yield(net: Path, output: Path | None, scale: Scale, **rest: Any) -> Answer:
     """Find the share of imperfect circuits that hold every pattern."""
     from hopfab.analog.imperfections import kinds

@@ -4,7 +4,7 @@ import logging
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 
@@ -13,12 +13,14 @@ from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import (
     DEFAULT_NAME,
+    CoreOptions,
     PathLike,
     Paths,
     as_circuit,
     as_network,
     as_paths,
     changed,
+    check_keywords,
     checked_name,
     refuse_unless,
 )
@@ -44,9 +46,6 @@ def verify(
     probes: int | None = None,
     seed: int = 0,
     name: str | None = None,
-    lanes: int | None = None,
-    learn: bool = False,
-    accuracy: float | None = None,
     simulator: str | None = None,
     verilog: Paths = (),
     cycle_exact: bool = False,
@@ -56,6 +55,7 @@ def verify(
     models: PathLike | None = None,
     junit: PathLike | None = None,
     evidence: PathLike | None = None,
+    **core: Unpack[CoreOptions],
 ) -> Verdict:
     """Checks hardware against the golden model.
 
@@ -66,13 +66,10 @@ def verify(
         probes: How many to draw. Left out, enough for a check of some seconds.
         seed: Chooses the probes.
         name: That of the module and the subcircuit. In a given file it is found without this.
-        lanes: The weights that the core adds in a clock. Left out, the core is the fastest.
-        learn: Whether the core learns.
-        accuracy: How near a graded core is to come to the real equations.
         simulator: ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
         verilog: An edited or synthesised core, and any files that it needs.
         cycle_exact: Whether that must also answer in the same clocks as hopfab's own core, with
-            these ``lanes``. A synthesised one should.
+            these options. A synthesised one should.
         subckt: An edited or extracted subcircuit.
         scale: The circuit's supply, smallest resistor and time constant.
         neuron: Its amplifiers: ``ideal``, ``opamp`` or ``cmos``.
@@ -80,13 +77,14 @@ def verify(
         junit: Where to write the verdict as JUnit XML.
         evidence: Where a failed check makes a folder for its probe and waveforms. Left out, a
             temporary folder that is kept.
+        core: The `CoreOptions`.
     """
     given = [back for back, file in zip(BACK_ENDS, (verilog, subckt), strict=True) if file]
     chosen = (given or BACK_ENDS) if on is None else [on] if isinstance(on, str) else on
     if not chosen or not set(chosen) <= {*BACK_ENDS, "mixed"}:
         raise InputError(f"Verification is on rtl or spice, or mixed, not {on!r}")
-    sizes: dict[str, Any] = {"lanes": lanes, "learn": learn, "accuracy": accuracy}
-    refuse_unless("rtl", chosen, **sizes, simulator=simulator, verilog=verilog)
+    check_keywords(core)
+    refuse_unless("rtl", chosen, **core, simulator=simulator, verilog=verilog)
     amplifier = Neuron.of(neuron, models)
     refuse_unless(
         "spice", as_circuit(chosen), subckt=subckt, neuron=not amplifier.ideal, **changed(scale)
@@ -105,8 +103,8 @@ def verify(
     if "rtl" in chosen:
         from hopfab.backends.rtl import Design, driver
 
-        core, files = driver(network, **sizes), as_paths(verilog)
-        design = Design(core, name=name, verilog=files, simulator=simulator)
+        files = as_paths(verilog)
+        design = Design(driver(network, **core), name=name, verilog=files, simulator=simulator)
         checks.append(on_rtl(design, probes, seed, cycle_exact))
     file = Path(subckt) if subckt else None
     circuit = network, probes, seed, scale, amplifier, name or DEFAULT_NAME, file
