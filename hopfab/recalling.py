@@ -22,8 +22,9 @@ from hopfab.arguments import (
     check_keywords,
     refuse_unless,
 )
+from hopfab.golden import dynamics
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network import GradedNetwork, Network
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN
 from hopfab.golden.schedule import Schedule, Update
@@ -62,7 +63,8 @@ def recall(
         probes: Files, folders, or rows: in ±1 or 0/1, or of graded units' outputs. ``?`` or None
             is an unknown unit.
         on: ``golden``, ``rtl``, ``spice``, or ``mixed`` for the circuit behind its controller.
-        update: ``async`` sweeps threshold units in order; ``sync`` updates all at once.
+        update: ``async`` sweeps threshold units in order; ``sync`` updates all at once, as
+            a dense memory always does.
         limit: The most steps that a probe may take; for graded units and circuits, time
             constants. Left out, 256; or 64 for a circuit of binary units.
         held: Which units keep their values. True: the known ones of a probe that has unknown
@@ -88,12 +90,12 @@ def recall(
     network, schedule = as_network(network), Schedule(update=update)
     if limit is not None:
         schedule = replace(schedule, limit=limit)
-    if update != "async" and (on in ("spice", "mixed") or not isinstance(network, BinaryNetwork)):
+    if update != "async" and (on in ("spice", "mixed") or isinstance(network, GradedNetwork)):
         raise InputError("Circuits and graded units move in continuous time, and have no --update")
     states, holds = starts(network, probes, held)
 
     if on == "golden":
-        return _on_golden(network, states, schedule, holds)
+        return dynamics.recall(network, states, schedule, holds)
     if on == "spice":
         from hopfab.backends import spice
 
@@ -132,16 +134,11 @@ def starts(
             raise InputError(f"{len(holds)} rows of units to hold do not fit {len(values)} probes")
         holds = np.broadcast_to(holds, values.shape)
 
-    if isinstance(network, BinaryNetwork):
-        if np.count_nonzero(values) == values.size:
-            return values, holds
-        from hopfab.golden import binary
-
-        known, values = values != UNKNOWN, binary.fill_in(network, values)
-    else:
-        from hopfab.golden.graded import dynamics
-
-        known, values = ~np.isnan(values), dynamics.fill_in(network, values)
+    graded = isinstance(network, GradedNetwork)
+    if not graded and np.count_nonzero(values) == values.size:
+        return values, holds
+    known = ~np.isnan(values) if graded else values != UNKNOWN
+    values = dynamics.fill_in(network, values)
     if held is True and not known.all():
         holds = known & ~known.all(axis=1, keepdims=True)
     return values, holds
@@ -154,13 +151,3 @@ def _plot(system: "System", states: NDArray[Any], holds: _Held, path: Path) -> N
         raise InputError(f"--plot writes a PNG, so {path} must end in .png")
     outputs.check_replaceable([path])
     outputs.write({path: png(system.trace(states, holds), system.front)})
-
-
-def _on_golden(network: Network, states: NDArray[Any], schedule: Schedule, holds: _Held) -> Recall:
-    if isinstance(network, BinaryNetwork):
-        from hopfab.golden import binary
-
-        return binary.recall(network, states, schedule, holds)
-    from hopfab.golden.graded import dynamics
-
-    return dynamics.recall(network, states, schedule.limit, holds)

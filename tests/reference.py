@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from hopfab.golden.continuous.model import ATAN, TANH
 from hopfab.golden.graded.sizing import Block, size
-from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.network import BinaryNetwork, DenseNetwork
+from hopfab.golden.patterns import Patterns, random_states
 
 VECTORS = np.array([[-0.6, 0.5, -0.4], [0.4, 0.8, -0.7]])
 
@@ -27,6 +28,44 @@ def textbook_recall(weights, bias, probe, update="async", limit=256, held=None):
         if step >= 2 and state == history[-3]:
             return state, "cycle", flips, step
     return state, "limit", flips, limit
+
+
+def dense_fields(patterns, state):
+    """The votes on each unit. Units of ``state`` that are 0 count towards no distance."""
+    distances = [sum(x * s < 0 for x, s in zip(row, state, strict=True)) for row in patterns]
+    votes = [{0: 16, 1: 4, 2: 1}.get(distance - min(distances), 0) for distance in distances]
+    if votes:
+        votes[votes.index(16)] = 32
+    return [
+        sum(vote * row[i] for vote, row in zip(votes, patterns, strict=True))
+        for i in range(len(state))
+    ]
+
+
+def dense_recall(patterns, probe, limit=256, held=None):
+    """Gives the state, status, flips and steps."""
+    patterns, history, flips = np.asarray(patterns).tolist(), [np.asarray(probe).tolist()], 0
+    for step in range(1, limit + 1):
+        state = list(history[-1])
+        if state not in patterns:
+            for i, field in enumerate(dense_fields(patterns, state)):
+                if field * state[i] < 0 and not (held is not None and held[i]):
+                    state[i], flips = -state[i], flips + 1
+        history.append(state)
+        if state == history[-2]:
+            return state, "settled", flips, step
+        if step >= 2 and state == history[-3]:
+            return state, "cycle", flips, step
+    return state, "limit", flips, limit
+
+
+def random_dense(units, count, *, seed=0):
+    """Patterns so few units apart that many have a vote, and some are the same."""
+    rng = np.random.default_rng(seed)
+    centres = np.repeat(random_states(rng, 1, units), count, axis=0)
+    varied = rng.permutation(units)[:10]
+    centres[:, varied] = random_states(rng, count, len(varied))
+    return DenseNetwork.of(Patterns(centres))
 
 
 def random_network(units, bits=4, *, seed=0, symmetric=False, bias=None):

@@ -4,22 +4,20 @@ A unit takes the sign of its field h = T x + I, and a field of zero leaves it as
 one sweep from unit 0 (``async``), or one update of all units at once (``sync``).
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.golden.batches import in_shares, pack
 from hopfab.golden.binary.sweeps import settle
 from hopfab.golden.binary.vectors import BLOCK, aligned
-from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import largest
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN, States
 from hopfab.golden.schedule import Schedule
-from hopfab.golden.threads import cores
 
 _THREAD_WORK = 2**18  # units times probes, below which a thread costs more than it saves
 _MOST_ANCHORS = 512
@@ -33,11 +31,10 @@ def recall(
 ) -> Recall:
     """Runs each row of ``probes`` to its end. Units marked in ``held`` keep their values."""
     count = len(probes)
-    if probes.shape[1:] != (network.units,):
-        raise InputError(f"A probe has {network.units} values, not the shape {probes.shape[1:]}")
+    network.check_probes(probes)
     states = np.empty(probes.size + BLOCK, np.int8)[: probes.size].reshape(probes.shape)
     states[:] = probes
-    holds = _pack(np.zeros((0, network.units), np.bool_) if held is None else held)
+    holds = pack(np.zeros((0, network.units), np.bool_) if held is None else held)
     codes, flips, steps = np.empty(count, np.uint8), *np.empty((2, count), np.int64)
     operands = _operands(network)
 
@@ -53,13 +50,7 @@ def recall(
             *results,
         )
 
-    threads = min(cores(), states.size // _THREAD_WORK)
-    if threads < 2:
-        run(slice(None))
-    else:
-        share = -(-count // threads)
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(run, [slice(row, row + share) for row in range(0, count, share)]))
+    in_shares(run, count, states.size // _THREAD_WORK)
     return Recall(network, states, codes, flips, steps)
 
 
@@ -104,11 +95,5 @@ def _operands(network: BinaryNetwork) -> tuple[NDArray[Any], ...]:
         columns[np.diag_indices(network.units)] += 1
         anchors = np.vstack([np.ones(network.units, np.int8), network.patterns[:_MOST_ANCHORS]])
         fields = np.pad(network.fields(anchors) - (anchors < 0), padding).astype(field, order="C")
-        _prepared[network] = columns, _pack(anchors < 0), fields
+        _prepared[network] = columns, pack(anchors < 0), fields
     return _prepared[network]
-
-
-def _pack(rows: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    """Unit ``i`` as bit ``i % 64`` of word ``i // 64``."""
-    padded = np.ascontiguousarray(np.pad(rows, ((0, 0), (0, -rows.shape[1] % BLOCK))))
-    return np.packbits(padded, axis=1, bitorder="little").view("<u8")

@@ -2,19 +2,28 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, get_args
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import archive
 from hopfab.golden.network.base import check_shapes, check_units
 from hopfab.golden.network.binary import BinaryNetwork
+from hopfab.golden.network.dense import DenseNetwork
 from hopfab.golden.network.graded import GradedNetwork
 
-__all__ = ["BinaryNetwork", "GradedNetwork", "Network", "check_shapes", "check_units", "load"]
+__all__ = [
+    "BinaryNetwork",
+    "DenseNetwork",
+    "GradedNetwork",
+    "Network",
+    "check_shapes",
+    "check_units",
+    "load",
+]
 
-Network: TypeAlias = BinaryNetwork | GradedNetwork
+Network: TypeAlias = BinaryNetwork | DenseNetwork | GradedNetwork
 
-_KINDS: dict[str, type[Network]] = {"binary": BinaryNetwork, "graded": GradedNetwork}
+_KINDS: dict[str, type[Network]] = {network.kind: network for network in get_args(Network)}
 
 
 def load(path: str | os.PathLike[str]) -> Network:

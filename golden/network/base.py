@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hopfab.golden.errors import InputError
 from hopfab.golden.limits import MAX_UNITS
 from hopfab.golden.network import archive
-from hopfab.golden.patterns import Patterns
+from hopfab.golden.patterns import Patterns, States
 
 Array = NDArray[Any]
 
@@ -21,18 +21,14 @@ class BaseNetwork:
     """Make one with its class's ``of``, which checks and freezes what it is given.
 
     Attributes:
-        weights: Row ``i`` feeds unit ``i``.
-        bias: Added to each unit's field.
         patterns: The memories that it was given, one a row. There may be none.
         names: One for each pattern.
         shape: Height and width, if its states are pictures.
-        rule: What made the weights.
+        rule: What made it.
     """
 
     kind: ClassVar[str]
 
-    weights: Array
-    bias: Array
     patterns: Array
     names: tuple[str, ...]
     shape: tuple[int, int] | None
@@ -43,7 +39,7 @@ class BaseNetwork:
 
     @property
     def units(self) -> int:
-        return len(self.weights)
+        return int(self.patterns.shape[1])
 
     @property
     def stored(self) -> Patterns:
@@ -59,6 +55,11 @@ class BaseNetwork:
     def lost(self) -> tuple[str, ...]:
         """The names of the patterns that it does not hold."""
         return tuple(self.names[row] for row in np.flatnonzero(~self.holds))
+
+    def check_probes(self, probes: Array) -> None:
+        """Refuses anything but rows of one value a unit."""
+        if probes.shape[1:] != (self.units,):
+            raise InputError(f"A probe has {self.units} values, not the shape {probes.shape[1:]}")
 
     def to_bytes(self) -> bytes:
         """The saved file's content, which depends on nothing but the network."""
@@ -86,6 +87,16 @@ class BaseNetwork:
     @classmethod
     def of(cls, *args: Any, **kwargs: Any) -> Self:
         raise NotImplementedError
+
+
+class TwoStateNetwork(BaseNetwork):
+    """One whose units are +1 or -1, and move in steps."""
+
+    def matches(self, states: States) -> list[str | None]:
+        """For each state, the name of the first pattern that it equals, if any does."""
+        named = zip(self.patterns[::-1], self.names[::-1], strict=True)
+        names = {pattern.tobytes(): name for pattern, name in named}
+        return [names.get(state.tobytes()) for state in np.asarray(states, np.int8)]
 
 
 def described(patterns: Patterns | None, units: int, dtype: type[np.number[Any]]) -> dict[str, Any]:
@@ -119,6 +130,11 @@ def check_shapes(weights: Array, bias: Array) -> None:
     for values, what in (weights, "weights"), (bias, "biases"):
         if values.dtype.kind not in "biuf":
             raise InputError(f"The {what} must be numbers, not {values.dtype}")
+
+
+def check_signs(patterns: Patterns) -> None:
+    values = patterns.values
+    check_each(values, (values == 1) | (values == -1), "Patterns must be ±1")
 
 
 def check_each(values: Array, good: NDArray[np.bool_], demand: str) -> None:

@@ -11,25 +11,30 @@ from hopfab.golden.fixed import Integers, check_bits, largest
 from hopfab.golden.limits import MAX_BIAS
 from hopfab.golden.network.base import (
     Array,
-    BaseNetwork,
+    TwoStateNetwork,
     check_each,
     check_shapes,
+    check_signs,
     described,
     frozen,
 )
-from hopfab.golden.patterns import Patterns, States
+from hopfab.golden.patterns import Patterns
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class BinaryNetwork(BaseNetwork):
+class BinaryNetwork(TwoStateNetwork):
     """Threshold units with states ±1. Its weights and bias are the integers that hardware holds.
 
     Attributes:
+        weights: Row ``i`` feeds unit ``i``.
+        bias: Added to each unit's field.
         bits: The width of a weight; weights lie within ±(2^(bits-1) - 1).
     """
 
     kind: ClassVar[str] = "binary"
 
+    weights: Array
+    bias: Array
     bits: int
 
     @classmethod
@@ -50,7 +55,7 @@ class BinaryNetwork(BaseNetwork):
         _check_whole(weights, largest(bits), f"At {bits} bits the weights")
         _check_whole(bias, MAX_BIAS, "The biases")
         if patterns is not None:
-            check_each(patterns.values, np.isin(patterns.values, (-1, 1)), "Patterns must be ±1")
+            check_signs(patterns)
         return cls(
             weights=frozen(weights, np.int16),
             bias=frozen(bias, np.int64),
@@ -91,12 +96,6 @@ class BinaryNetwork(BaseNetwork):
     @property
     def holds(self) -> NDArray[np.bool_]:
         return self.margins >= 0
-
-    def matches(self, states: States) -> list[str | None]:
-        """For each state, the name of the first pattern that it equals, if any does."""
-        named = zip(self.patterns[::-1], self.names[::-1], strict=True)
-        names = {pattern.tobytes(): name for pattern, name in named}
-        return [names.get(state.tobytes()) for state in np.asarray(states, np.int8)]
 
 
 def _check_whole(values: Array, bound: int, what: str) -> None:

@@ -30,6 +30,8 @@ class GradedNetwork(BaseNetwork):
     Its weights and bias are the real T and I. Patterns, probes and states are outputs.
 
     Attributes:
+        weights: Row ``i`` feeds unit ``i``.
+        bias: Added to each unit's field.
         unit: The curve g: ``atan`` or ``tanh``.
         gain: λ.
         level: The output that stands for +1, if the patterns were given in ±1 or as pictures.
@@ -41,6 +43,8 @@ class GradedNetwork(BaseNetwork):
 
     kind: ClassVar[str] = "graded"
 
+    weights: Reals
+    bias: Reals
     unit: str
     gain: float
     level: float | None

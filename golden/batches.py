@@ -1,0 +1,35 @@
+"""Batches of states as compiled loops take them: packed into words, and shared among the cores."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hopfab.golden.threads import cores
+
+Packed = NDArray[np.uint64]
+
+
+def pack(rows: NDArray[np.bool_]) -> Packed:
+    """Unit ``i`` as bit ``i % 64`` of word ``i // 64``."""
+    octets = np.zeros((len(rows), 8 * -(-rows.shape[1] // 64)), np.uint8)
+    octets[:, : -(-rows.shape[1] // 8)] = np.packbits(rows, axis=1, bitorder="little")
+    return octets.view("<u8")
+
+
+def unpack(words: Packed, units: int) -> NDArray[np.int8]:
+    """Packed rows as ±1, a set bit being +1."""
+    bits = np.unpackbits(words.view(np.uint8), axis=1, count=units, bitorder="little")
+    return 2 * bits.view(np.int8) - np.int8(1)
+
+
+def in_shares(run: Callable[[slice], None], count: int, most_threads: int) -> None:
+    """Calls ``run`` on slices that cover ``count`` rows, each in a thread of its own."""
+    threads = min(cores(), most_threads, count)
+    if threads < 2:
+        run(slice(None))
+        return
+    share = -(-count // threads)
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(run, [slice(row, row + share) for row in range(0, count, share)]))
