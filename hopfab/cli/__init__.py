@@ -1,10 +1,12 @@
 """The command line. Each command parses, calls the library and prints."""
 
 from hopfab.cli.analyze import analyze
+from hopfab.cli.census import census
 from hopfab.cli.commands import main
 from hopfab.cli.yields import estimate_yield
 
 main.add_command(analyze)
+main.add_command(census)
 main.add_command(estimate_yield)
 
 __all__ = ["main"]
