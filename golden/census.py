@@ -94,7 +94,7 @@ def _candidates(m: int) -> Iterator[Integers]:
     """
     cube = corners(m)
     sums = cube.cumsum(axis=1)
-    above = (sums[None] >= sums[:, None]).all(axis=2)
+    above = [(sums >= own).all(axis=1) for own in sums]
 
     # The cube read backwards is the cube negated.
     pending = [np.zeros(len(cube), bool)]
