@@ -25,7 +25,7 @@ from hopfab.golden.continuous.model import ACCURACY, ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.dynamics import REST
-from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 
@@ -40,6 +40,16 @@ _LAPPING_STEP_ERROR = 3e-6  # graded units that may oscillate gather error in ph
 # Of graded outputs: the smallest that counts as a signal, and the largest that a capacitor must
 # present without passing the rails.
 _GRADED_RANGE = np.array([0.1, 0.95])
+
+
+def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork:
+    """The network, if it is of a kind that a crossbar can hold."""
+    if isinstance(network, DenseNetwork):
+        raise InputError(
+            "A dense memory keeps patterns in place of weights, so it has no crossbar circuit; "
+            "`hopfab verilog` and --on rtl give its core, and --rule trained gives a circuit"
+        )
+    return network
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -82,6 +92,7 @@ class Crossbar:
     @classmethod
     def of(cls, network: Network, scale: Scale = Scale(), neuron: Neuron = Neuron()) -> Self:
         """The circuit that holds the patterns of ``network``."""
+        network = with_circuit(network)
         if binary := isinstance(network, BinaryNetwork):
             model = continuous_model(network)
             levels = probe_levels(model)

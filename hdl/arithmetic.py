@@ -1,8 +1,12 @@
 """Small pieces of logic that several cores use."""
 
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import add
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.utils import ceil_log2
 
 
 def saturate(value: Value, bound: int) -> Value:
@@ -40,6 +44,37 @@ def registered(m: Module, value: Value, *, name: str) -> Signal:
 def pieces(value: Value, width: int) -> list[Value]:
     """``value`` cut into slices of ``width`` bits, lowest first. The last may be shorter."""
     return [value[low : low + width] for low in range(0, len(value), width)]
+
+
+def reduced(
+    m: Module, values: Sequence[Value], combine: Callable[[Value, Value], Value], *, name: str
+) -> Value:
+    """``values`` combined in pairs, with a register after each of the ⌈log2⌉ levels."""
+    for level in range(ceil_log2(len(values))):
+        pairs = [values[first : first + 2] for first in range(0, len(values), 2)]
+        values = [
+            registered(m, reduce(combine, pair), name=f"{name}_{level}_{index}")
+            for index, pair in enumerate(pairs)
+        ]
+    return values[0]
+
+
+def count_ones(m: Module, value: Value, *, name: str) -> Value:
+    """How many bits were set, `count_latency` clocks ago."""
+    # Each bit of a count of four is one LUT. An adder there would take several.
+    quarter = -(-len(value) // 4)
+    bits = Signal(4 * quarter, name=f"{name}_bits")
+    m.d.comb += bits.eq(value)
+    a, b, c, d = pieces(bits, quarter)
+    ones = registered(m, a ^ b ^ c ^ d, name=f"{name}_ones")
+    twos = registered(m, (a & b) ^ (c & d) ^ ((a ^ b) & (c ^ d)), name=f"{name}_twos")
+    fours = registered(m, a & b & c & d, name=f"{name}_fours")
+    counts = [Cat(ones[index], twos[index], fours[index]) for index in range(quarter)]
+    return reduced(m, counts, add, name=name)
+
+
+def count_latency(width: int) -> int:
+    return 1 + ceil_log2(-(-width // 4))
 
 
 def times(value: Value, factor: int) -> Value:

@@ -1,6 +1,7 @@
 """A core as its host sees it: the words that load it, the beats of a probe, and their answers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from amaranth.lib import wiring
 from numpy.typing import NDArray
 
+from hopfab.golden import dynamics
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import Network
 from hopfab.golden.outcome import Recall, Status
@@ -31,7 +33,6 @@ class Driver(ABC):
     Attributes:
         network: What results are matched with.
         plan: The core's shape.
-        weights, bias: The whole numbers that it holds.
     """
 
     counted: ClassVar[str]
@@ -39,12 +40,10 @@ class Driver(ABC):
 
     network: Network
     plan: Plan
-    weights: Array
-    bias: Integers
 
     @abstractmethod
     def core(self) -> wiring.Component:
-        """The hardware, powering up with these weights."""
+        """The hardware, powering up with what it holds."""
 
     @property
     @abstractmethod
@@ -52,24 +51,12 @@ class Driver(ABC):
         """Those with which the command line builds this core."""
 
     @abstractmethod
-    def golden(self, probes: Array, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
-        """What it must answer."""
+    def plans(self, lanes: Sequence[int]) -> Iterator[Plan]:
+        """Other plans to try if this one is too large, with these lanes; the least change first."""
 
     @abstractmethod
-    def reweighted(self, weights: Array, bias: Integers) -> Self:
-        """The same core, once these have been loaded."""
-
-    @abstractmethod
-    def weight_words(self, weights: Array) -> Words:
-        """Weights as the bus has them, in the plan's `weight_grid`."""
-
-    @abstractmethod
-    def state_beats(self, states: Array) -> Words:
-        """One row of beats for each state."""
-
-    @abstractmethod
-    def states(self, beats: Words) -> Array:
-        """The inverse of `state_beats`."""
+    def image(self) -> Words:
+        """What it holds, as the words for the plan's `image_addresses`."""
 
     @abstractmethod
     def usual_clocks(self, recall: Recall) -> Integers:
@@ -83,12 +70,17 @@ class Driver(ABC):
         """What that register reads as after so many."""
         return steps
 
-    def image(self, weights: Array | None = None, bias: Integers | None = None) -> Words:
-        """The words for the plan's `image_addresses`: of what it holds, or of these."""
-        weights, bias = (
-            (self.weights, self.bias) if weights is None or bias is None else (weights, bias)
-        )
-        return np.append(bias.astype(np.uint32), self.weight_words(weights))
+    def golden(self, probes: Array, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
+        """What it must answer. Unless the core rounds, that is the network's own recall."""
+        return dynamics.recall(self.network, probes, schedule, held)
+
+    def state_beats(self, states: Array) -> Words:
+        """One row of beats for each state."""
+        return pack_bits(states > 0)
+
+    def states(self, beats: Words) -> Array:
+        """The inverse of `state_beats`."""
+        return unpack_states(beats, self.plan.units)
 
     def packets(self, probes: Array, held: Held = None) -> Words:
         """What is sent for each probe. If any units are ``held``, it needs the hold flag."""
@@ -130,6 +122,33 @@ class Driver(ABC):
             return f"the status is {status}, and in the golden model {model.status[0]}"
         ours, theirs = (getattr(result, self.counted)[0] for result in (core, model))
         return f"the count of {self.counted} is {ours}, and in the golden model {theirs}"
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixDriver(Driver):
+    """That of a core which holds a matrix.
+
+    Attributes:
+        weights, bias: The whole numbers that it holds.
+    """
+
+    weights: Array
+    bias: Integers
+
+    @abstractmethod
+    def reweighted(self, weights: Array, bias: Integers) -> Self:
+        """The same core, once these have been loaded."""
+
+    @abstractmethod
+    def weight_words(self, weights: Array) -> Words:
+        """Weights as the bus has them, in the plan's `grid`."""
+
+    def image(self, weights: Array | None = None, bias: Integers | None = None) -> Words:
+        """The words for the plan's `image_addresses`: of what it holds, or of these."""
+        weights, bias = (
+            (self.weights, self.bias) if weights is None or bias is None else (weights, bias)
+        )
+        return np.append(bias.astype(np.uint32), self.weight_words(weights))
 
 
 def pack_bits(rows: NDArray[np.bool_]) -> Words:

@@ -15,11 +15,11 @@ from hopfab.hdl.registers import SHAPE
 
 
 class Region(enum.IntEnum):
-    """The parts of the bus's address space."""
+    """The parts of the bus's address space: registers, a list of words, and a grid of them."""
 
     REGISTERS = 0
-    BIAS = 1
-    WEIGHTS = 2
+    LIST = BIAS = USED = 1
+    GRID = WEIGHTS = PATTERNS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,25 +28,32 @@ class Plan(ABC):
 
     Attributes:
         units: The number of units.
-        bits: The width of a weight.
-        bias_bits: The width of a bias.
+        bits: The width of a weight; 1 if it keeps patterns instead.
+        bias_bits: The width of a bias; 0 if it has none.
+        lanes: How much it does in a clock.
         learn: Whether it learns the patterns that are marked so.
     """
 
     units: int
     bits: int
     bias_bits: int
+    lanes: int
     learn: bool = False
 
     @property
-    @abstractmethod
     def beats(self) -> int:
-        """Stream words in a state."""
+        """Stream words in a state: a bit for each unit, unless the core needs more."""
+        return self.mask_beats
+
+    @property
+    def entries(self) -> int:
+        """Words in the bus's list: a bias for each unit, unless the core has other use for it."""
+        return self.units
 
     @property
     @abstractmethod
-    def weight_grid(self) -> tuple[int, int]:
-        """On the bus the weights are so many rows of so many words."""
+    def grid(self) -> tuple[int, int]:
+        """On the bus the weights or patterns are so many rows of so many words."""
 
     @property
     @abstractmethod
@@ -57,6 +64,11 @@ class Plan(ABC):
     def rebuild_clocks(self) -> int:
         """How long it takes no probe after a write to its network."""
         return 0
+
+    @property
+    def bulk(self) -> int:
+        """The units of a binary core that is as slow to simulate."""
+        return self.units
 
     @property
     def mask_beats(self) -> int:
@@ -71,15 +83,15 @@ class Plan(ABC):
         )
 
     @property
-    def weight_address(self) -> data.StructLayout:
-        """Where a word of weights lies within their region."""
-        rows, words = self.weight_grid
+    def grid_address(self) -> data.StructLayout:
+        """Where a word of the grid lies within its region."""
+        rows, words = self.grid
         return data.StructLayout({"word": range(words), "row": range(rows)})
 
     @property
     def address(self) -> data.StructLayout:
         """The bus's address, in words."""
-        offset = max(self.weight_address.size, ceil_log2(self.units), 6)
+        offset = max(self.grid_address.size, ceil_log2(self.entries), 6)
         return data.StructLayout({"offset": offset, "region": Region})
 
     @property
@@ -89,8 +101,8 @@ class Plan(ABC):
 
     @property
     def row_stride(self) -> int:
-        """Bytes from one row of weights to the next."""
-        return 4 << self.weight_address["row"].offset
+        """Bytes from one row of the grid to the next."""
+        return 4 << self.grid_address["row"].offset
 
     def base(self, region: Region) -> int:
         """A region's first address, in bytes."""
@@ -98,11 +110,11 @@ class Plan(ABC):
 
     @property
     def image_addresses(self) -> Integers:
-        """Where each word of a load image goes, in bytes: the biases, and then the weights."""
-        rows, words = self.weight_grid
-        weights = self.base(Region.WEIGHTS) + self.row_stride * np.arange(rows)[:, None]
-        biases = self.base(Region.BIAS) + 4 * np.arange(self.units)
-        return np.append(biases, weights + 4 * np.arange(words))
+        """Where each word of a load image goes, in bytes: the list, and then the grid."""
+        rows, words = self.grid
+        starts = self.base(Region.GRID) + self.row_stride * np.arange(rows)[:, None]
+        entries = self.base(Region.LIST) + 4 * np.arange(self.entries)
+        return np.append(entries, starts + 4 * np.arange(words))
 
 
 def check_lanes(lanes: int | None) -> None:

@@ -27,7 +27,7 @@ class Shell(wiring.Component):
     held : Out(units)
         The units that this probe holds.
     memory : Out(access)
-        To the biases and weights, at addresses that exist.
+        To the list and the grid, at addresses that exist.
     mode, limit : Out(those registers)
     steps : In(that register)
         Read in the clock after ``frame.recalled``.
@@ -87,14 +87,14 @@ class Shell(wiring.Component):
     def _route(self, m: Module, bridge: LiteBridge, registers: RegisterFile, busy: Any) -> None:
         plan, access, memory = self._plan, bridge.access, self.memory
         address = plan.address(access.address)
-        rows, words = plan.weight_grid
-        split = plan.weight_address["row"].offset
+        rows, words = plan.grid
+        split = plan.grid_address["row"].offset
         with m.Switch(address.region):
             with m.Case(Region.REGISTERS):
                 m.d.comb += bridge.allowed.eq(registers.allowed)
-            with m.Case(Region.BIAS):
-                m.d.comb += bridge.allowed.eq(address.offset < plan.units)
-            with m.Case(Region.WEIGHTS):
+            with m.Case(Region.LIST):
+                m.d.comb += bridge.allowed.eq(address.offset < plan.entries)
+            with m.Case(Region.GRID):
                 within = (address.offset[split:] < rows) & (address.offset[:split] < words)
                 m.d.comb += bridge.allowed.eq(within)
 

@@ -21,14 +21,16 @@ class CoreOptions(TypedDict, total=False):
     """The keywords that shape a digital core, in every function that makes one.
 
     Attributes:
-        lanes: The weights added in a clock. Left out, the core is the fastest.
-        learn: Whether a binary core learns by Hebb's rule.
+        lanes: The weights added, or patterns compared, in a clock. Left out, the core is fast.
+        learn: Whether it learns patterns from the stream: by Hebb's rule, or into a free slot.
         accuracy: How near a graded core is to come to the real equations.
+        slots: The most patterns that a dense core holds. Left out, the next power of two.
     """
 
     lanes: int | None
     learn: bool
     accuracy: float | None
+    slots: int | None
 
 
 def checked_name(name: str) -> str:

@@ -107,7 +107,8 @@ def build(
 ) -> Build:
     """Writes the network, its Verilog and its SPICE, verifies both, and writes a report.
 
-    Nothing is written until the checks have run. If one fails, the report says so.
+    Nothing is written until the checks have run. If one fails, the report says so. A network that
+    has no circuit gets the digital half.
     """
     from hopfab import report
     from hopfab.backends.rtl import Design, driver
@@ -116,16 +117,22 @@ def build(
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     design = Design(driver(network, **core), name=checked_name(name))
-    _log.info("Generating Verilog and SPICE")
+    if analog := "spice" in verifying.back_ends(network):
+        _log.info("Generating Verilog and SPICE")
+    else:
+        lack = f"a {network.kind} network has no crossbar circuit"
+        refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
+        _log.warning("Building the digital half only: %s", lack)
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
     files |= _within(root / "verilog", design.files())
-    files |= _within(root / "spice", spice_files(network, name=name, scale=scale, neuron=amplifier))
+    if analog:
+        texts = spice_files(network, name=name, scale=scale, neuron=amplifier)
+        files |= _within(root / "spice", texts)
     outputs.check_replaceable([*files, root / "report.html"])
 
-    checks = [
-        verifying.on_rtl(design, probes, seed),
-        verifying.on_spice(network, probes, seed, scale, amplifier, name),
-    ]
+    checks = [verifying.on_rtl(design, probes, seed)]
+    if analog:
+        checks.append(verifying.on_spice(network, probes, seed, scale, amplifier, name))
     verdict = verifying.conclude(checks, root)
 
     _log.info("Drawing the report")

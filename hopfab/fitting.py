@@ -2,7 +2,6 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -12,16 +11,14 @@ import numpy as np
 from hopfab.arguments import CoreOptions, PathLike, as_network
 from hopfab.backends.rtl import Design, driver
 from hopfab.golden.errors import InputError, check_seed
-from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network import Network
+from hopfab.golden.network.base import TwoStateNetwork
 from hopfab.golden.patterns import corrupt
-from hopfab.hdl.binary.driver import BinaryDriver
-from hopfab.hdl.binary.plan import LANES_BEYOND, MOST_UNITS_IN_ONE_PASS, BinaryPlan
+from hopfab.hdl.binary.plan import LANES_BEYOND, MOST_UNITS_IN_ONE_PASS
 from hopfab.hdl.driver import Driver
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES, Device
 from hopfab.hdl.fpga.estimate import Estimate, estimate
-from hopfab.hdl.graded.driver import GradedDriver
-from hopfab.hdl.graded.plan import GradedPlan
 from hopfab.verification.probes import disturbed, random_probes
 
 NOISE = 0.1
@@ -112,7 +109,7 @@ def _mean_cycles(design: Design, rng: np.random.Generator) -> float:
     sources = np.resize(network.patterns, (_MOST_TIMED, network.units))
     if not len(network.patterns):
         probes = random_probes(network, _MOST_TIMED, rng)
-    elif isinstance(network, BinaryNetwork):
+    elif isinstance(network, TwoStateNetwork):
         probes = corrupt(rng, sources, round(NOISE * network.units))
     else:
         probes = disturbed(network, sources, rng)
@@ -134,8 +131,10 @@ def _too_large(core: Driver, device: Device, need: Estimate) -> InputError:
 
 def _advice(core: Driver, device: Device) -> str:
     """The first setting with room to spare: fewer lanes, else fewer bits, else a larger part."""
+    most = core.plan.units if core.plan.units <= MOST_UNITS_IN_ONE_PASS else LANES_BEYOND
+    lanes = [2**power for power in reversed(range((most - 1).bit_length() + 1))]
     for part in device, *(other for other in DEVICES.values() if other.luts > device.luts):
-        for plan in _smaller_plans(core):
+        for plan in core.plans(lanes):
             if estimate(plan, part.family).fits(part, _ROOM) and (plan, part) != (
                 core.plan,
                 device,
@@ -146,17 +145,3 @@ def _advice(core: Driver, device: Device) -> str:
                 )
                 return f"It would fit with {where}--lanes {plan.lanes}{narrower}"
     return f"No setting fits {core.plan.units:,} units on any part that hopfab knows"
-
-
-def _smaller_plans(core: Driver) -> Iterator[BinaryPlan | GradedPlan]:
-    units, learn = core.plan.units, core.plan.learn
-    most = units if units <= MOST_UNITS_IN_ONE_PASS else LANES_BEYOND
-    choices = [2**power for power in reversed(range((most - 1).bit_length() + 1))]
-    if isinstance(core, GradedDriver):
-        yield from (GradedPlan.of(core.array, lanes=lanes) for lanes in choices)
-    elif isinstance(core, BinaryDriver):
-        yield from (BinaryPlan.of(core.network, lanes=lanes, learn=learn) for lanes in choices)
-        for bits in range(core.plan.bits - 1, 1, -1):
-            yield from (
-                BinaryPlan.sized(units, bits, lanes=lanes, learn=learn) for lanes in choices
-            )

@@ -97,8 +97,10 @@ def recall(
     if on == "golden":
         return dynamics.recall(network, states, schedule, holds)
     if on == "spice":
+        from hopfab.analog.crossbar import with_circuit
         from hopfab.backends import spice
 
+        with_circuit(network)
         if holds is not None:
             raise InputError("The circuit cannot hold units; --release lets all of them move")
         return spice.recall(network, states, scale=scale, neuron=amplifier, limit=limit)

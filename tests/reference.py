@@ -54,8 +54,6 @@ def dense_recall(patterns, probe, limit=256, held=None):
         history.append(state)
         if state == history[-2]:
             return state, "settled", flips, step
-        if step >= 2 and state == history[-3]:
-            return state, "cycle", flips, step
     return state, "limit", flips, limit
 
 

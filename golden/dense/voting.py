@@ -14,7 +14,7 @@ VOTES = 16, 4, 1
 
 LEADER_VOTE = 2 * VOTES[0]
 
-_SETTLED, _CYCLE, _LIMIT = int(Status.SETTLED), int(Status.CYCLE), int(Status.LIMIT)
+_SETTLED, _LIMIT = int(Status.SETTLED), int(Status.LIMIT)
 _RUN = 64  # patterns that are passed over together if none of them votes
 
 _Counts = NDArray[np.int32]
@@ -99,10 +99,10 @@ def settle(
     """
     words, patterns = planes.shape
     distances, voters = np.empty(patterns, np.int32), np.empty(patterns, np.int32)
-    everywhere, changes = ~np.zeros(words, np.uint64), np.empty(words, np.uint64)
+    everywhere = ~np.zeros(words, np.uint64)
     for probe in range(len(states)):
         state, on_pattern = states[probe], False
-        codes[probe], flips[probe], changes[:] = _LIMIT, 0, 0
+        codes[probe], flips[probe] = _LIMIT, 0
         for step in range(1, limit + 1):
             steps[probe] = step
             least = 0 if on_pattern else _measure(planes, state, everywhere, distances)
@@ -110,7 +110,7 @@ def settle(
                 codes[probe] = _SETTLED
                 break
             count = _find_voters(distances, least, voters)
-            flipped, undone, on_pattern = 0, True, count == 1
+            flipped, on_pattern = 0, count == 1
             for word in range(words):
                 if count == 1:
                     elected = planes[word, voters[0]]
@@ -122,9 +122,7 @@ def settle(
                 state[word] ^= change
                 flipped += ones(change)
                 on_pattern &= state[word] == elected
-                undone &= change == changes[word]
-                changes[word] = change
             flips[probe] += flipped
-            if not flipped or undone:
-                codes[probe] = _CYCLE if flipped else _SETTLED
+            if not flipped:
+                codes[probe] = _SETTLED
                 break

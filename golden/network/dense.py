@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
+from hopfab.golden.fixed import Integers
 from hopfab.golden.network.base import TwoStateNetwork, check_signs, check_units, described
 from hopfab.golden.patterns import Patterns
 
@@ -29,6 +30,11 @@ class DenseNetwork(TwoStateNetwork):
         check_units(units)
         check_signs(patterns)
         return cls(rule=rule, **described(patterns, units, np.int8))
+
+    def only(self, rows: Integers) -> Self:
+        """A memory of these of its patterns, in this order."""
+        names = tuple(self.names[row] for row in rows.tolist())
+        return self.of(Patterns(self.patterns[rows], names, self.shape), rule=self.rule)
 
     def __str__(self) -> str:
         return f"{self.units} units, {self.rule}"

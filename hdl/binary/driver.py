@@ -1,24 +1,22 @@
 """The binary core as its host sees it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
-from hopfab.golden import binary
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Recall
-from hopfab.golden.patterns import States
-from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import Words
 from hopfab.hdl.binary.core import BinaryCore
 from hopfab.hdl.binary.plan import BinaryPlan
-from hopfab.hdl.driver import Array, Driver, Held, pack_bits, unpack_states
+from hopfab.hdl.driver import Array, MatrixDriver
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryDriver(Driver):
+class BinaryDriver(MatrixDriver):
     """A state is one bit for each unit. A row of weights is all that one unit feeds."""
 
     counted: ClassVar[str] = "flips"
@@ -39,8 +37,11 @@ class BinaryDriver(Driver):
     def flags(self) -> list[str]:
         return [] if self.plan.tables else ["--lanes", str(self.plan.lanes)]
 
-    def golden(self, probes: States, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
-        return binary.recall(self.network, probes, schedule, held)
+    def plans(self, lanes: Sequence[int]) -> Iterator[BinaryPlan]:
+        units, learn = self.plan.units, self.plan.learn
+        yield from (BinaryPlan.of(self.network, lanes=count, learn=learn) for count in lanes)
+        for bits in range(self.plan.bits - 1, 1, -1):
+            yield from (BinaryPlan.sized(units, bits, lanes=count, learn=learn) for count in lanes)
 
     def reweighted(self, weights: Array, bias: Integers) -> Self:
         network = self.network.reweighted(weights, bias)
@@ -52,12 +53,6 @@ class BinaryDriver(Driver):
         slots = slots.reshape(plan.units, -1, plan.per_word) & np.uint32(2**plan.slot - 1)
         shifts = plan.slot * np.arange(plan.per_word, dtype=np.uint32)
         return np.bitwise_or.reduce(slots << shifts, axis=2)
-
-    def state_beats(self, states: States) -> Words:
-        return pack_bits(states > 0)
-
-    def states(self, beats: Words) -> States:
-        return unpack_states(beats, self.plan.units)
 
     def usual_clocks(self, recall: Recall) -> Integers:
         assert recall.flips is not None and recall.steps is not None

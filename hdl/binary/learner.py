@@ -41,7 +41,7 @@ class Learner(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         plan, access = self._plan, self.access
-        place = Signal(plan.weight_address)
+        place = Signal(plan.grid_address)
         m.d.comb += [
             access.valid.eq(self.learning),
             access.address.region.eq(Region.WEIGHTS),

@@ -34,7 +34,6 @@ class BinaryPlan(Plan):
     """
 
     tables: bool
-    lanes: int
 
     @classmethod
     def of(cls, network: BinaryNetwork, *, lanes: int | None = None, learn: bool = False) -> Self:
@@ -70,11 +69,6 @@ class BinaryPlan(Plan):
     @property
     def field_bits(self) -> int:
         return width(self.units * largest(self.bits) + largest(self.bias_bits))
-
-    @property
-    def beats(self) -> int:
-        """Stream words in a state."""
-        return -(-self.units // WORD)
 
     @property
     def passes(self) -> int:
@@ -126,7 +120,7 @@ class BinaryPlan(Plan):
         return (ROWS + GROUP) * self.groups * self.passes if self.tables else 0
 
     @property
-    def weight_grid(self) -> tuple[int, int]:
+    def grid(self) -> tuple[int, int]:
         return self.units, self.column_words
 
     @property

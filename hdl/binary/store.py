@@ -60,7 +60,7 @@ class Store(wiring.Component):
         m.submodules.weights = weights = Bank(columns, bits=plan.bits, per_word=plan.per_word)
         m.submodules.biases = biases = Bank(bias, bits=plan.bias_bits)
 
-        place = plan.weight_address(access.address.offset[: plan.weight_address.size])
+        place = plan.grid_address(access.address.offset[: plan.grid_address.size])
         word_bits = ceil_log2(plan.lanes // plan.per_word)
         column = Mux(access.valid, place.row, fetch.column)
         part = Mux(access.valid, place.word[word_bits:], fetch.part)

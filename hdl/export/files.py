@@ -94,7 +94,8 @@ def _literal(beats: Array) -> str:
 
 def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
     facts |= {"name": name, "plan": driver.plan, "counted": driver.counted}
-    return _template(template).render(facts, graded=driver.network.kind == "graded")
+    kind = driver.network.kind
+    return _template(template).render(facts, graded=kind == "graded", dense=kind == "dense")
 
 
 def _template(file: str) -> jinja2.Template:

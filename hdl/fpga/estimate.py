@@ -1,9 +1,13 @@
 """A core's area, foreseen without synthesis, so that what cannot fit is told at once."""
 
 from dataclasses import dataclass, field
+from functools import singledispatch
 
+from hopfab.hdl.arithmetic import count_latency
+from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.columns import LONGEST_REGISTER_RING
 from hopfab.hdl.binary.plan import ROWS, BinaryPlan
+from hopfab.hdl.dense.plan import DensePlan
 from hopfab.hdl.fpga.devices import Device, Family
 from hopfab.hdl.graded.plan import GradedPlan
 from hopfab.hdl.plan import Plan
@@ -42,8 +46,7 @@ class _Parts:
 
 
 def estimate(plan: Plan, family: Family) -> Estimate:
-    assert isinstance(plan, BinaryPlan | GradedPlan)
-    parts = _binary(plan) if isinstance(plan, BinaryPlan) else _graded(plan)
+    parts = _parts(plan)
     luts, ffs, brams = parts.luts, parts.ffs, 0
     for ram in parts.rams:
         if family.lut_ram and ram.depth <= _SHALLOW:
@@ -58,6 +61,12 @@ def estimate(plan: Plan, family: Family) -> Estimate:
     return Estimate(luts + ffs * 5 // 6 * family.shared_cells, brams, dsps)
 
 
+@singledispatch
+def _parts(plan: Plan) -> _Parts:
+    raise NotImplementedError(type(plan))
+
+
+@_parts.register
 def _binary(plan: BinaryPlan) -> _Parts:
     units, lanes = plan.units, plan.lanes
     lane_bits = plan.sum_bits if plan.tables else plan.field_bits
@@ -82,6 +91,17 @@ def _binary(plan: BinaryPlan) -> _Parts:
     return parts
 
 
+@_parts.register
+def _dense(plan: DensePlan) -> _Parts:
+    units, lanes = plan.units, plan.lanes
+    return _Parts(
+        luts=600 + units * (10 + plan.field_bits + 5 * lanes) + 150 * plan.learn,
+        ffs=550 + units * (8 + count_latency(units) + plan.field_bits + 3 * lanes),
+        rams=[_Ram(plan.rows, min(units, WORD), lanes * plan.beats), _Ram(plan.rows, 1, lanes)],
+    )
+
+
+@_parts.register
 def _graded(plan: GradedPlan) -> _Parts:
     blend = plan.formats.blend_bits
     return _Parts(

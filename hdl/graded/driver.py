@@ -1,5 +1,6 @@
 """The graded core as its host sees it."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -11,13 +12,13 @@ from hopfab.golden.network import GradedNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD, Words
-from hopfab.hdl.driver import Array, Driver, Held
+from hopfab.hdl.driver import Array, Held, MatrixDriver
 from hopfab.hdl.graded.core import GradedCore, weight_rows
 from hopfab.hdl.graded.plan import STEP_LATENCY, GradedPlan
 
 
 @dataclass(frozen=True, eq=False)
-class GradedDriver(Driver):
+class GradedDriver(MatrixDriver):
     """A state is one beat for each unit, its output times 2^31. A weight is one word."""
 
     counted: ClassVar[str] = "steps"
@@ -36,6 +37,9 @@ class GradedDriver(Driver):
     @property
     def flags(self) -> list[str]:
         return ["--lanes", str(self.plan.lanes), "--accuracy", repr(self.array.accuracy)]
+
+    def plans(self, lanes: Sequence[int]) -> Iterator[GradedPlan]:
+        return (GradedPlan.of(self.array, lanes=count) for count in lanes)
 
     def golden(self, probes: Reals, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
         run = self.array.run(self.array.encode(probes), schedule.limit, held)

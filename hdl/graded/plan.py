@@ -37,7 +37,6 @@ class GradedPlan(Plan):
 
     formats: Formats
     inputs: int
-    lanes: int
     columns: tuple[tuple[int, ...], ...]
     segments: int
     starts: int
@@ -111,7 +110,7 @@ class GradedPlan(Plan):
         return stored
 
     @property
-    def weight_grid(self) -> tuple[int, int]:
+    def grid(self) -> tuple[int, int]:
         return self.rows, self.lanes
 
     @property

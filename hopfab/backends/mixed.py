@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 from amaranth.sim import Simulator
 
-from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.crossbar import Crossbar, with_circuit
 from hopfab.analog.frontend import CLOCKS_PER_TAU, Bits, FrontEnd, Transient
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker
@@ -153,7 +153,7 @@ class System:
 
 
 def check_binary(network: Network) -> None:
-    if not isinstance(network, BinaryNetwork):
+    if not isinstance(with_circuit(network), BinaryNetwork):
         raise InputError(
             "The mixed-signal controller loads and reads one bit for each unit, so it cannot run "
             f"a {network.kind} network; use --on spice or --on rtl"

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfab.arguments import DEFAULT_NAME
+from hopfab.arguments import DEFAULT_NAME, refuse
 from hopfab.golden.errors import InputError
 from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
-from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.outcome import Recall
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.hdl.dense.driver import DenseDriver
 from hopfab.hdl.driver import Array, Driver, Held, settings
 from hopfab.hdl.export import files
 from hopfab.hdl.graded.driver import GradedDriver
@@ -37,14 +38,17 @@ def driver(
     lanes: int | None = None,
     learn: bool = False,
     accuracy: float | None = None,
+    slots: int | None = None,
 ) -> Driver:
     """A network's core as its host sees it: its load image, its beats and its right answers."""
+    if not isinstance(network, GradedNetwork):
+        refuse(f"is for graded networks; a {network.kind} core is exact", accuracy=accuracy)
+    if isinstance(network, DenseNetwork):
+        return DenseDriver.of(network, lanes=lanes, slots=slots, learn=learn)
+    refuse(f"is for dense networks; a {network.kind} core holds weights", slots=slots)
     if isinstance(network, BinaryNetwork):
-        if accuracy is not None:
-            raise InputError("--accuracy is for graded networks; a binary core is exact")
         return BinaryDriver.of(network, lanes=lanes, learn=learn)
-    if learn:
-        raise InputError("--learn is for binary networks; the graded core does not learn")
+    refuse("is for binary networks, and dense ones; the graded core does not learn", learn=learn)
     array = fixed_point(network, DEFAULT_ACCURACY if accuracy is None else accuracy)
     return GradedDriver.of(network, array, lanes=lanes)
 
@@ -91,7 +95,7 @@ class Design:
         for schedule, share in (Schedule(), count), (Schedule(update="sync", limit=2), count // 4):
             drawn = draw(network, share, rng)
             result = self.driver.golden(drawn.values, schedule)
-            work = self.driver.usual_clocks(result) * network.units
+            work = self.driver.usual_clocks(result) * self.plan.bulk
             cheapest = np.argsort(work, kind="stable")
             affordable = max(np.sum(work[cheapest].cumsum() <= _TESTBENCH_UNIT_CLOCKS), 1)
             rows = np.sort(cheapest[:affordable])
@@ -112,7 +116,7 @@ class Design:
         if choice is None and (on_verilog or self.verilog):
             choice = "icarus" if clocks <= _ICARUS_CLOCKS else "verilator"
         elif choice is None:
-            work = clocks * (self.plan.units + 96)
+            work = clocks * (self.plan.bulk + 96)
             choice = "amaranth" if work <= _BUILTIN_UNIT_CLOCKS else "verilator"
 
         if choice not in self._simulators:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Integers
-from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.patterns import States, corrupt, random_states
 
 _MOST_NOISE = 0.1  # of the units; or for real patterns, on each output
@@ -106,8 +106,11 @@ def _has_real_patterns(network: Network) -> bool:
 def corner_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
     """By turns: a field of zero, the highest field, and the lowest, from the widest unit down.
 
-    Graded units have no ties, and get the other two.
+    Graded units have no ties, and get the other two. A dense memory gets states half-way between
+    two patterns.
     """
+    if isinstance(network, DenseNetwork):
+        return _between_patterns(network, count, rng)
     if isinstance(network, GradedNetwork):
         widest = np.argsort(-np.abs(network.weights).sum(axis=1), kind="stable")
         rows = network.weights[np.resize(np.repeat(widest, 2), count)]
@@ -122,6 +125,13 @@ def corner_probes(network: Network, count: int, rng: np.random.Generator) -> NDA
         else:
             probes[row] = extreme(network, unit, 1 if sort == 1 else -1)
     return probes
+
+
+def _between_patterns(network: DenseNetwork, count: int, rng: np.random.Generator) -> States:
+    if not len(network.patterns):
+        return random_states(rng, count, network.units)
+    ones, others = network.patterns[rng.integers(len(network.patterns), size=(2, count))]
+    return np.where(np.cumsum(ones != others, axis=1) % 2, ones, others)
 
 
 def extreme(network: BinaryNetwork, unit: int, sign: int) -> States:

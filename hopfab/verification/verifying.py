@@ -26,7 +26,7 @@ from hopfab.arguments import (
 )
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.limits import MAX_ROWS
-from hopfab.golden.network import Network
+from hopfab.golden.network import DenseNetwork, Network
 from hopfab.verification.junit import junit_xml
 from hopfab.verification.verdict import Check, Verdict
 
@@ -62,7 +62,7 @@ def verify(
     Args:
         network: What the hardware should hold, or its file.
         on: Any of ``rtl``, ``spice`` and ``mixed``. Left out: of the first two, those for which a
-            file is given, or else both.
+            file is given, or else all that the network has.
         probes: How many to draw. Left out, enough for a check of some seconds.
         seed: Chooses the probes.
         name: That of the module and the subcircuit. In a given file it is found without this.
@@ -79,8 +79,9 @@ def verify(
             temporary folder that is kept.
         core: The `CoreOptions`.
     """
+    network = as_network(network)
     given = [back for back, file in zip(BACK_ENDS, (verilog, subckt), strict=True) if file]
-    chosen = (given or BACK_ENDS) if on is None else [on] if isinstance(on, str) else on
+    chosen = (given or back_ends(network)) if on is None else [on] if isinstance(on, str) else on
     if not chosen or not set(chosen) <= {*BACK_ENDS, "mixed"}:
         raise InputError(f"Verification is on rtl or spice, or mixed, not {on!r}")
     check_keywords(core)
@@ -95,7 +96,11 @@ def verify(
     name = name and checked_name(name)
     outputs.check_replaceable([Path(junit)] if junit else [])
 
-    network, checks = as_network(network), []
+    checks = []
+    if "spice" in chosen:
+        from hopfab.analog.crossbar import with_circuit
+
+        with_circuit(network)
     if "mixed" in chosen:
         from hopfab.backends.mixed import check_binary
 
@@ -118,6 +123,11 @@ def verify(
     if junit:
         outputs.write({Path(junit): junit_xml(verdict)})
     return verdict
+
+
+def back_ends(network: Network) -> Sequence[str]:
+    """Those of `BACK_ENDS` that can run it."""
+    return ["rtl"] if isinstance(network, DenseNetwork) else BACK_ENDS
 
 
 def check_draw(probes: int | None, seed: int) -> None:

@@ -22,20 +22,7 @@
 {% endfor %}
 {% endfor %}
 
-/* One signed word for each unit{{ ", in units of 2^-%d" % plan.formats.bias_fraction if graded else "" }}. A value beyond +-{{ largest(plan.bias_bits) }} is saturated. */
-#define {{ NAME }}_BIAS(unit) (0x{{ "%X" % plan.base(Region.BIAS) }}u + 4u * (unit))
-
-{% if graded %}
-/* One signed word for each weight, in units of 2^{{ -plan.formats.weight_fraction }}. The units are taken {{ plan.lanes }} at a time, and word w
- * feeds the w-th of them. Each such group has a row for each unit that feeds it, in order.
-{% else %}
-/* The weights from unit `row` to {{ plan.per_word }} units, starting at unit {{ plan.per_word }} * word in the lowest bits.
- * Each is signed, in {{ plan.slot }} bits.
-{% endif %}
- * A value beyond +-{{ largest(plan.bits) }} is saturated. */
-#define {{ NAME }}_ROWS {{ plan.weight_grid[0] }}
-#define {{ NAME }}_ROW_WORDS {{ plan.weight_grid[1] }}
-#define {{ NAME }}_WEIGHTS(row, word) (0x{{ "%X" % plan.base(Region.WEIGHTS) }}u + 0x{{ "%X" % plan.row_stride }}u * (row) + 4u * (word))
+{% include "slots.h" if dense else "weights.h" %}
 
 /* A result's last beat: its count of {{ counted }}, and its status. */
 #define {{ NAME }}_COUNT(trailer) ((trailer) & 0x3FFFFFFFu)
@@ -45,11 +32,17 @@ enum { {{ NAME }}_SETTLED, {{ NAME }}_AT_CYCLE, {{ NAME }}_AT_LIMIT, {{ NAME }}_
 /* Loads the array in a load image, {{ name }}_image.h. Gives 0, or -1 if the image is for a core of
  * another layout, in which case nothing is written. */
 static inline int {{ name }}_load(volatile uint32_t *core, const uint32_t *image) {
-  uint32_t unit, row, word;
+  uint32_t row, word;
   if (core[{{ NAME }}_LAYOUT / 4] != *image++) return -1;
-  for (unit = 0; unit < {{ NAME }}_UNITS; unit++) core[{{ NAME }}_BIAS(unit) / 4] = *image++;
+{% if dense %}
+  for (row = 0; row < {{ NAME }}_SLOTS; row++) core[{{ NAME }}_USED(row) / 4] = *image++;
+  for (row = 0; row < {{ NAME }}_SLOTS; row++)
+    for (word = 0; word < {{ NAME }}_BEATS; word++) core[{{ NAME }}_PATTERN(row, word) / 4] = *image++;
+{% else %}
+  for (row = 0; row < {{ NAME }}_UNITS; row++) core[{{ NAME }}_BIAS(row) / 4] = *image++;
   for (row = 0; row < {{ NAME }}_ROWS; row++)
     for (word = 0; word < {{ NAME }}_ROW_WORDS; word++) core[{{ NAME }}_WEIGHTS(row, word) / 4] = *image++;
+{% endif %}
   return 0;
 }
 

@@ -1,5 +1,7 @@
 """Scenes for a binary core's arithmetic, on networks that are loaded over the bus or learned."""
 
+from collections import Counter
+
 import numpy as np
 
 from hopfab.golden.binary import learn
@@ -11,12 +13,21 @@ from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.driver import BinaryDriver
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.moves import PACES, Rng
+from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import extreme, tie
 
 _MOST_COLUMNS = 32  # of a network that is loaded; the others keep their weights
 _LONGEST_RUN = 2**34  # in clocks times weights, which takes Verilator some seconds
 _WORD_CLOCKS = 10  # to write, read or learn one word
+
+
+def aim(session: Session, seen: Counter[str], rng: Rng) -> None:
+    if not (seen["ties"] and seen["extreme fields"]):
+        corners(session, rng)
+    if not seen["cycles"]:
+        session.configure(Schedule(update="sync", limit=16))
+        moves.recall_random(session, rng, "a probe for a cycle", 4)
 
 
 def corners(session: Session, rng: Rng) -> None:
@@ -36,12 +47,12 @@ def full_scale(session: Session, rng: Rng, effort: int) -> None:
         _saturation(session, rng)
 
     rows = np.arange(plan.units)[: max(2, effort // 5 // plan.units)]
-    weights, bias = session.driver.weights.astype(np.int64), session.driver.bias.copy()
+    weights, bias = _driver(session).weights.astype(np.int64), _driver(session).bias.copy()
     signs = random_states(rng, 1, plan.units)[0]
     top = largest(plan.slot)
     weights[rows] = np.where(np.outer((-1) ** rows, signs) > 0, top, -top - 1)
     bias[rows] = (-1) ** (rows // 2) * rng.integers(largest(plan.bias_bits), 2**31, size=len(rows))
-    session.load(moves.saturated(session, weights, bias), session.driver.image(weights, bias))
+    session.load(moves.saturated(session, weights, bias), _driver(session).image(weights, bias))
     moves.read_some(session, rng, effort)
     for update in "sync", "async":
         session.configure(Schedule(update=update, limit=2))
@@ -50,7 +61,7 @@ def full_scale(session: Session, rng: Rng, effort: int) -> None:
 
 def long_runs(session: Session, rng: Rng, effort: int) -> None:
     """Units that never rest, so that the counts of steps and flips grow large."""
-    plan, driver = _driver(session).plan, session.driver
+    plan, driver = _driver(session).plan, _driver(session)
     affordable = effort // (_WORD_CLOCKS * plan.units)
     restless = min(plan.units, max(_MOST_COLUMNS, affordable))
     weights, bias = driver.weights.copy(), driver.bias.copy()
@@ -77,14 +88,17 @@ def scrambled(session: Session, rng: Rng, effort: int) -> None:
     plan = _driver(session).plan
     rounds = moves.rounds(effort, 200 * plan.units * plan.column_words, 64)
     for round_ in range(rounds):
-        weights, bound = session.driver.weights.copy(), largest(plan.bits) if round_ % 4 < 3 else 1
+        weights, bound = (
+            _driver(session).weights.copy(),
+            largest(plan.bits) if round_ % 4 < 3 else 1,
+        )
         columns = rng.permutation(plan.units)[:_MOST_COLUMNS]
         weights[:, columns] = rng.integers(-bound, bound + 1, size=(plan.units, len(columns)))
         bias = moves.random_bias(session, rng)
 
         session.configure(Schedule(limit=3))
         moves.recall_random(session, rng, "a probe before a load")
-        session.load(session.driver.reweighted(weights, bias))
+        session.load(_driver(session).reweighted(weights, bias))
         if round_ % 2:
             session.reset()
         moves.read_some(session, rng, effort // rounds)
@@ -127,10 +141,10 @@ def _saturation(session: Session, rng: Rng) -> None:
     spare_bits = WORD * plan.column_words - plan.slot * plan.units  # at the end of a column
     for some in np.array_split(values, -(-len(values) // plan.units)):
         units, column = rng.permutation(plan.units)[: len(some)], int(rng.integers(plan.units))
-        weights, bias = session.driver.weights.astype(np.int64), session.driver.bias.copy()
+        weights, bias = _driver(session).weights.astype(np.int64), _driver(session).bias.copy()
         weights[:, column] = rng.integers(-top - 1, top + 1, size=plan.units)
         bias[units] = some
-        written = session.driver.image(weights, bias)
+        written = _driver(session).image(weights, bias)
         words = plan.units + column * plan.column_words + np.arange(plan.column_words)
         written[words[-1]] |= int(rng.integers(2**spare_bits)) << WORD - spare_bits
         session.load(moves.saturated(session, weights, bias), written)
@@ -149,3 +163,11 @@ def _learn(session: Session, patterns: States) -> None:
 def _driver(session: Session) -> BinaryDriver:
     assert isinstance(session.driver, BinaryDriver)
     return session.driver
+
+
+REPERTOIRE = Repertoire(
+    situations=("ties", "extreme fields", "cycles", "the limit", "stalls"),
+    scenes=(full_scale, long_runs, scrambled),
+    learning=learning,
+    aim=aim,
+)

@@ -10,21 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from hopfab.backends.rtl import Design
-from hopfab.hdl.binary.driver import BinaryDriver
-from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.hdl.registers import SHAPE
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
 from hopfab.toolchain import program
-from hopfab.verification.digital import evidence, graded, scenes
+from hopfab.verification.digital import evidence, scenes
 from hopfab.verification.digital.session import Difference, Session
 from hopfab.verification.probes import draw
 from hopfab.verification.verdict import Check, Mismatch
 
-_SITUATIONS = {
-    "binary": ("ties", "extreme fields", "cycles", "the limit", "stalls"),
-    "graded": ("extreme fields", "the limit", "stalls"),
-}
 _CLOCKS_A_PROBE = 25  # how much each scene with other networks grows with the number of probes
 _MOST_EFFORT_UNIT_CLOCKS = 2**25
 
@@ -41,11 +35,12 @@ def check_core(
     """
     driver, network, rng = design.driver, design.driver.network, np.random.default_rng(seed)
     count = probes or int(np.clip(2 * len(network.patterns), 48, 256))
-    if design.verilog and isinstance(driver, BinaryDriver) and _says_it_learns(design, count):
+    repertoire = scenes.REPERTOIRES[network.kind]
+    if design.verilog and repertoire.learning and _says_it_learns(design, count):
         driver = replace(driver, plan=replace(driver.plan, learn=True))
     sessions = list(scenes.on_power_up(driver, draw(network, count, rng), rng))
     sessions.append(scenes.aimed(driver, _exercised(sessions), rng))
-    effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // network.units)
+    effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // driver.plan.bulk)
     further = scenes.reloaded(driver, rng, effort=effort)
 
     # Choosing for the longer job first lets the other share Verilator, if that is compiled anyway.
@@ -72,7 +67,7 @@ def check_core(
         mismatches, mismatch = _compare_timing(own, runs)
 
     names = dict.fromkeys(simulator.name for simulator, *_ in runs)
-    exercised = dict.fromkeys(_SITUATIONS[network.kind], 0) | _exercised(
+    exercised = dict.fromkeys(repertoire.situations, 0) | _exercised(
         [session for _, session, _ in runs]
     )
     if not design.verilog:
@@ -80,9 +75,7 @@ def check_core(
         mismatches, mismatch = mismatches + bool(failure), mismatch or failure
         names["its testbench"] = None
     subject = design.verilog[0].name if design.verilog else f"{design.name}.v ({driver.plan})"
-    distance, losses = (
-        graded.against_real(driver, rng) if isinstance(driver, GradedDriver) else (None, [])
-    )
+    distance, losses = repertoire.inexactness(driver, rng) if repertoire.inexactness else (None, [])
     return Check(
         on="rtl",
         what=f"{subject} in {', '.join(names)}",

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from hopfab.backends.rtl import Design
-from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.network.base import TwoStateNetwork
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.driver import Array
 from hopfab.hdl.sim.simulators import Simulator
@@ -56,12 +56,12 @@ def examine(
     stopped = [replace(batch, schedule=replace(batch.schedule, limit=step)) for step in steps]
     where = difference.where
     if early := trial(stopped):
-        unit = "step" if isinstance(batch.driver.network, BinaryNetwork) else "time constant"
+        unit = "step" if isinstance(batch.driver.network, TwoStateNetwork) else "time constant"
         where = f"after {unit} {early[0].schedule.limit}, {early[1].where}"
 
     target, about = _target(batch)
     shrunk = _shrink(design, simulator, batch, target)
-    reloaded = batch.driver.weights is not design.driver.weights
+    reloaded = batch.driver.network is not design.driver.network
     text = _README.format(name=name, where=where, waves="the probe", simulator=simulator.name)
     text += _README_OF_PROBE.format(
         target=about,
@@ -77,7 +77,7 @@ def examine(
 
 def _can_be_saved(design: Design, batch: Batch) -> bool:
     """Other weights in a graded core are of no network that would give the same core."""
-    return isinstance(batch.driver.network, BinaryNetwork) or batch.driver is design.driver
+    return isinstance(batch.driver.network, TwoStateNetwork) or batch.driver is design.driver
 
 
 def _session(design: Design, batches: Sequence[Batch]) -> Session:
@@ -102,7 +102,7 @@ def _target(batch: Batch) -> tuple[Array, str]:
     """The simplest state near the probe: a stored pattern, or else one value for every unit."""
     network = batch.driver.network
     if not len(network.patterns):
-        rest = -1 if isinstance(network, BinaryNetwork) else 0
+        rest = -1 if isinstance(network, TwoStateNetwork) else 0
         return np.full(network.units, rest, batch.probes.dtype), f"all {rest}"
     nearest = int(np.argmin(np.abs(network.patterns - batch.probes).sum(axis=1)))
     return network.patterns[nearest], f"pattern {network.names[nearest]!r}"
@@ -139,7 +139,7 @@ def _replay(design: Design, batch: Batch) -> list[str]:
     for path in design.verilog:
         words += ["--verilog", str(path.resolve())]
     return words + ["--load"] * bool(
-        design.verilog and batch.driver.weights is not design.driver.weights
+        design.verilog and batch.driver.network is not design.driver.network
     )
 
 

@@ -11,6 +11,7 @@ from hopfab.golden.schedule import Schedule
 from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.moves import PACES, Rng
+from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import draw
 
@@ -20,7 +21,7 @@ _MOST_COMPARED = 128  # probes, besides the patterns
 
 def full_scale(session: Session, rng: Rng, effort: int) -> None:
     """The largest sums that can be loaded, by way of values that must be saturated."""
-    plan, driver = session.plan, session.driver
+    plan, driver = session.plan, moves.matrix(session)
     rows = np.arange(plan.units)[-min(max(2, effort // 10 // plan.units), _MOST_CHANGED) :]
     weights, bias = driver.weights.copy(), driver.bias.copy()
     signs = random_states(rng, 1, plan.units)[0].astype(np.float64)
@@ -40,12 +41,12 @@ def scrambled(session: Session, rng: Rng, effort: int) -> None:
     plan = session.plan
     rounds = moves.rounds(effort, 10 * plan.units * _MOST_CHANGED + 8 * moves.brief(session), 16)
     for round_ in range(rounds):
-        weights, bound = session.driver.weights.copy(), largest(plan.bits) >> round_ % 4
+        weights, bound = moves.matrix(session).weights.copy(), largest(plan.bits) >> round_ % 4
         columns = rng.permutation(plan.units)[:_MOST_CHANGED]
         weights[:, columns] = rng.integers(-bound, bound + 1, size=(plan.units, len(columns)))
         session.configure(Schedule(limit=1))
         moves.recall_random(session, rng, "a probe before a load")
-        session.load(session.driver.reweighted(weights, moves.random_bias(session, rng)))
+        session.load(moves.matrix(session).reweighted(weights, moves.random_bias(session, rng)))
         moves.read_some(session, rng, effort // rounds)
         moves.mixed(session, rng, effort // rounds)
         session.pace(*PACES[round_ % len(PACES)])
@@ -70,3 +71,10 @@ def against_real(driver: GradedDriver, rng: Rng) -> tuple[float, list[str]]:
         f"Fixed point loses patterns that the network holds: {listing(lost)}; lower --accuracy"
     )
     return deviation(network, result.states[settled]), [problem] * bool(lost)
+
+
+REPERTOIRE = Repertoire(
+    situations=("extreme fields", "the limit", "stalls"),
+    scenes=(full_scale, scrambled),
+    inexactness=against_real,
+)

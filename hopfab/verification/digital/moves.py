@@ -6,7 +6,7 @@ import numpy as np
 
 from hopfab.golden.fixed import Integers, largest
 from hopfab.golden.schedule import Schedule
-from hopfab.hdl.driver import Array, Driver
+from hopfab.hdl.driver import Array, Driver, MatrixDriver
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import random_probes
 
@@ -52,6 +52,11 @@ def read_some(session: Session, rng: Rng, effort: int) -> None:
     session.read_back(rng.permutation(len(session.addresses))[: max(32, effort // 40)])
 
 
+def matrix(session: Session) -> MatrixDriver:
+    assert isinstance(session.driver, MatrixDriver)
+    return session.driver
+
+
 def random_bias(session: Session, rng: Rng) -> Integers:
     """Most are small, since a large one hides its unit's weights."""
     plan, most = session.plan, largest(session.plan.bias_bits)
@@ -62,4 +67,4 @@ def random_bias(session: Session, rng: Rng) -> Integers:
 def saturated(session: Session, weights: Integers, bias: Integers) -> Driver:
     """What the core holds once these have been written."""
     bound, most = largest(session.plan.bits), largest(session.plan.bias_bits)
-    return session.driver.reweighted(weights.clip(-bound, bound), bias.clip(-most, most))
+    return matrix(session).reweighted(weights.clip(-bound, bound), bias.clip(-most, most))

@@ -101,8 +101,12 @@ def _holes(session: Session, mapped: Integers, samples: Integers) -> Integers:
     plan, addresses = session.plan, session.addresses
     origins = np.append([plan.base(region) for region in Region], samples)
     near = np.bitwise_xor.outer(origins, 4 << np.arange(plan.address.size))
-    last_register, last_bias, last = REGISTERS[-1].offset, addresses[plan.units - 1], addresses[-1]
-    past = [last_register + 4, last_bias + 4, last + 4, last + plan.row_stride]
+    last_register, last_entry, last = (
+        REGISTERS[-1].offset,
+        addresses[plan.entries - 1],
+        addresses[-1],
+    )
+    past = [last_register + 4, last_entry + 4, last + 4, last + plan.row_stride]
     return np.setdiff1d(np.append(near, past) % 2**plan.address_width, mapped)
 
 

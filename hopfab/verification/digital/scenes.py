@@ -7,12 +7,13 @@ import numpy as np
 
 from hopfab.backends.rtl import shards
 from hopfab.golden.schedule import Schedule
-from hopfab.hdl.binary.driver import BinaryDriver
 from hopfab.hdl.driver import Driver
-from hopfab.verification.digital import binary, graded, moves, protocol
+from hopfab.verification.digital import binary, dense, graded, moves, protocol
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import ProbeSet
+
+REPERTOIRES = {"binary": binary.REPERTOIRE, "dense": dense.REPERTOIRE, "graded": graded.REPERTOIRE}
 
 # The shorter limit keeps a network that never settles from taking all the time.
 _WAYS = Schedule(), *[Schedule(limit=32)] * 4, *[Schedule(update="sync", limit=32)] * 3
@@ -48,23 +49,17 @@ def aimed(driver: Driver, seen: Counter[str], rng: Rng) -> Session:
     if not seen["the limit"]:
         session.configure(Schedule(limit=1))
         moves.recall_random(session, rng, "a probe for the limit", 2)
-    if isinstance(driver, BinaryDriver):
-        if not (seen["ties"] and seen["extreme fields"]):
-            binary.corners(session, rng)
-        if not seen["cycles"]:
-            session.configure(Schedule(update="sync", limit=16))
-            moves.recall_random(session, rng, "a probe for a cycle", 4)
+    if aim := REPERTOIRES[driver.network.kind].aim:
+        aim(session, seen, rng)
     return session
 
 
 def reloaded(driver: Driver, rng: Rng, *, effort: int) -> list[Session]:
     """What the power-up network cannot show. Each scene aims to take about ``effort`` clocks."""
-    scenes: list[Callable[..., None]] = [protocol.transfers, protocol.disturbances]
-    if isinstance(driver, BinaryDriver):
-        scenes += [binary.full_scale, binary.long_runs, binary.scrambled]
-        scenes += [binary.learning] * driver.plan.learn
-    else:
-        scenes += [graded.full_scale, graded.scrambled]
+    repertoire = REPERTOIRES[driver.network.kind]
+    scenes = [protocol.transfers, protocol.disturbances, *repertoire.scenes]
+    if repertoire.learning and driver.plan.learn:
+        scenes.append(repertoire.learning)
     sessions = [Session(driver) for _ in scenes]
     for scene, session in zip(scenes, sessions, strict=True):
         session.pace(2, 4)
