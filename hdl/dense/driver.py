@@ -65,20 +65,23 @@ class DenseDriver(Driver):
     def image(self) -> Words:
         return np.append(self.used.astype(np.uint32), self.words)
 
-    def adding(self, patterns: Patterns | ArrayLike) -> Self:
-        """The same core, with these rows of ±1 in its first free slots."""
+    def adding(self, patterns: Patterns | ArrayLike, slots: ArrayLike | None = None) -> Self:
+        """The same core, with these rows of ±1 in these free ``slots``, or else in the first."""
         if not isinstance(patterns, Patterns):
             patterns = Patterns(np.atleast_2d(np.asarray(patterns)))
-        free = np.flatnonzero(~self.used)[: len(patterns)]
+        free = np.flatnonzero(~self.used)
         if len(free) < len(patterns):
             raise InputError(
                 f"The core has {len(free):,} free slots, not {len(patterns):,}; "
                 "remove patterns, or build it with more --slots"
             )
+        chosen = free[: len(patterns)] if slots is None else np.ravel(slots).astype(np.intp)
+        if not len(patterns) == len(chosen) == len(np.intersect1d(chosen, free)):
+            raise InputError(f"Each pattern needs a free slot of its own, not {chosen.tolist()}")
         joined = DenseNetwork.of(self.network.stored.followed_by(patterns))
         words, used = self.words.copy(), self.used.copy()
-        words[free], used[free] = pack_bits(patterns.values > 0), True
-        order = np.argsort(np.append(np.flatnonzero(self.used), free))
+        words[chosen], used[chosen] = pack_bits(patterns.values > 0), True
+        order = np.argsort(np.append(np.flatnonzero(self.used), chosen))
         return replace(self, network=joined.only(order), words=words, used=used)
 
     def removing(self, *names: str) -> Self:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.analog.crossbar import with_circuit
 from hopfab.analog.neurons import Neuron
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.network import GradedNetwork, Network
@@ -61,7 +62,7 @@ def affordable(network: Network, neuron: Neuron) -> int:
         budget /= 3  # their slowest modes take that much longer to die away
     if not neuron.ideal:
         budget /= 4  # most of the unknowns and of the steps are then the amplifiers'
-    most = 100 if is_symmetric(network.weights.astype(np.float64)) else 8
+    most = 100 if is_symmetric(with_circuit(network).weights.astype(np.float64)) else 8
     return int(np.clip(budget / network.units**3, 4, most))
 
 

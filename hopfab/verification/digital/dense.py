@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hopfab.golden.fixed import Integers
 from hopfab.golden.patterns import States, corrupt, random_states
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD
@@ -11,6 +12,9 @@ from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session
 
+# How much farther than the nearest each pattern is. The first three often tie, or the first two
+# and the next four, so that the smallest votes decide.
+_BALLOTS = (0, 0, 0, 2), (0, 0, 0, 1, 2, 2, 2, 2), (0, 0, 0, 3), (0, 0, 1, 1, 1, 1), (0, 0, 0, 1)
 _MOST_CHANGED = 24  # slots in a round
 _WORD_CLOCKS = 10  # to write one word
 _LOOK_CLOCKS = 5  # to see whether a slot is free
@@ -36,7 +40,7 @@ def turnover(session: Session, rng: Rng, effort: int) -> None:
 def close_votes(session: Session, rng: Rng, effort: int) -> None:
     """Patterns so alike that many vote, in slots far apart, on probes among them."""
     plan = session.plan
-    for _ in range(2 + moves.rounds(effort, 32 * moves.brief(session), 128)):
+    for _ in range(1 + moves.rounds(effort, 32 * moves.brief(session), 128)):
         centre = random_states(rng, 1, plan.units)
         varied = rng.permutation(plan.units)[: rng.integers(6, 12)]
         _remove(session, rng, _MOST_CHANGED)
@@ -50,6 +54,32 @@ def close_votes(session: Session, rng: Rng, effort: int) -> None:
             session.recall(probes, moves.named("a probe among close patterns"), held)
         session.check_registers()
         session.exercised["close votes"] += 2 * len(probes)
+
+
+def casting_votes(session: Session, rng: Rng, effort: int) -> None:
+    """Ballots that turn on each size of vote, with the voters in any slots."""
+    plan = _driver(session).plan
+    session.configure(Schedule(limit=1))
+    _remove(session, rng, _MOST_CHANGED)
+    contested = min(plan.units, max(plan.units // 2, 16))
+    turns = len(_BALLOTS) * (2 + moves.rounds(effort, 40 * moves.brief(session), 64))
+    for turn in range(turns):
+        behind = np.array(_BALLOTS[turn % len(_BALLOTS)][: plan.slots])
+        slots = np.sort(rng.choice(plan.slots, len(behind), replace=False))
+        # By turns the weakest voter is the last, the first, or anywhere.
+        slots = (slots, slots[::-1], rng.permutation(slots))[turn // len(_BALLOTS) % 3]
+        probe = random_states(rng, 1, plan.units)
+        voters, units = (
+            np.repeat(probe, len(behind), axis=0),
+            rng.permutation(plan.units)[:contested],
+        )
+        voters[:, units] = corrupt(rng, voters[:, units], contested // 2 - 1 + behind)
+
+        vacated = _vacated(_driver(session), slots)
+        _change(session, vacated.adding(voters, slots))
+        session.recall(probe, moves.named("a probe for a casting vote"))
+        _change(session, _vacated(_driver(session), slots))
+        session.exercised["close votes"] += 1
 
 
 def full_scale(session: Session, rng: Rng, effort: int) -> None:
@@ -101,6 +131,11 @@ def _remove(session: Session, rng: Rng, most: int) -> States:
     return gone.patterns
 
 
+def _vacated(driver: DenseDriver, slots: Integers) -> DenseDriver:
+    rows = np.flatnonzero(np.isin(np.flatnonzero(driver.used), slots))
+    return driver.removing(*driver.network.only(rows).names)
+
+
 def _change(session: Session, driver: DenseDriver) -> None:
     session.write(*_driver(session).writes_to(driver))
     session.driver = driver
@@ -117,6 +152,6 @@ def _driver(session: Session) -> DenseDriver:
 
 REPERTOIRE = Repertoire(
     situations=("close votes", "extreme fields", "the limit", "stalls"),
-    scenes=(turnover, close_votes, full_scale),
+    scenes=(turnover, close_votes, casting_votes, full_scale),
     learning=learning,
 )
