@@ -15,13 +15,15 @@ from hopfab.analog.scale import Scale
 from hopfab.analog.waveforms import Waveforms
 from hopfab.analysing import MOST_DRAWN_UNITS
 from hopfab.backends import spice
-from hopfab.golden import binary
+from hopfab.golden.analysis.landscape import Landscape, survey
+from hopfab.golden.analysis.noise import noise_levels, noisy, sources
+from hopfab.golden.analysis.study import Resilience, resilience
+from hopfab.golden.dynamics import recall
 from hopfab.golden.fixed import Integers, Reals
-from hopfab.golden.graded import dynamics
 from hopfab.golden.graded.equilibria import Equilibria, search
-from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
+from hopfab.golden.network import DenseNetwork, GradedNetwork, Network
 from hopfab.golden.outcome import Recall, Status
-from hopfab.report.curves import NoiseCurve, descent, noise_curve, noise_levels, noisy
+from hopfab.report.curves import descent
 from hopfab.toolchain.errors import ToolError
 from hopfab.verification.probes import ProbeSet, random_probes
 from hopfab.verification.verdict import Verdict
@@ -30,6 +32,8 @@ Core = Callable[[NDArray[Any]], Recall]
 """Runs rows of probes on the digital core."""
 
 _EXAMPLE_NOISE = np.array([0.05, 0.10, 0.15, 0.20])
+_EFFORT = 0.2  # of what `analyze` spends
+_MOST_COUNTED = 40  # units beyond which a brief count has no hope
 _ALL_ON_SPICE = 128  # units up to which ngspice runs every example
 _ONE_ON_SPICE = 256  # and up to which it runs the first
 
@@ -44,7 +48,8 @@ class Example:
         wanted: The pattern that it was made from, or if it is random, its golden result.
         golden: Its result alone.
         rtl: The same on the core, or None if that gave no results.
-        moments: Counts of flips, or of time constants, at which ``energies`` were taken.
+        moments: Counts of flips, or of time constants, at which ``energies`` were taken. A dense
+            memory has neither.
     """
 
     label: str
@@ -52,15 +57,15 @@ class Example:
     wanted: NDArray[Any]
     golden: Recall
     rtl: Recall | None
-    moments: Integers | Reals
-    energies: Reals
+    moments: Integers | Reals | None
+    energies: Reals | None
 
     @property
     def differs(self) -> bool:
         """Whether a binary core gave another state, status or number of flips than golden."""
         return (
             self.rtl is not None
-            and isinstance(self.golden.network, BinaryNetwork)
+            and not isinstance(self.golden.network, GradedNetwork)
             and not all(
                 np.array_equal(getattr(self.golden, part), getattr(self.rtl, part))
                 for part in ("states", "codes", "flips")
@@ -124,7 +129,8 @@ class Findings:
         examples: A few probes.
         transients: The first examples in ngspice: all, one or none.
         notes: Why a back end ran fewer than all, a sentence for each.
-        noise: None for a network without patterns.
+        landscape: The fixed points and cycles of units in ±1.
+        resilience: Recall against noise and damage.
         sensitivity: To resistors, if the network holds graded patterns.
         equilibria: Of a graded network that is small enough to draw.
     """
@@ -132,7 +138,8 @@ class Findings:
     examples: list[Example]
     transients: list[Transient]
     notes: list[str]
-    noise: NoiseCurve | None
+    landscape: Landscape | None
+    resilience: Resilience
     sensitivity: Sensitivity | None
     equilibria: Equilibria | None
 
@@ -145,13 +152,14 @@ def gather(
     rtl: Core,
     rng: np.random.Generator,
 ) -> Findings:
-    """Draws a few probes, runs them on each back end, and measures recall against noise."""
-    drawn, equilibria = _draw(network, rng), None
+    """Draws a few probes, runs them on each back end, and analyses the network briefly."""
+    drawn, equilibria, landscape = _draw(network, rng), None, None
+    golden = recall(network, drawn.values)
     if isinstance(network, GradedNetwork):
-        golden = dynamics.recall(network, drawn.values)
         equilibria = search(network) if network.units <= MOST_DRAWN_UNITS else None
     else:
-        golden = binary.recall(network, drawn.values)
+        budget = None if network.units <= _MOST_COUNTED else 0
+        landscape = survey(network, rng, budget=budget, effort=_EFFORT)
     core, notes = _on_core(rtl, drawn.values)
     transients, spice_notes = _on_circuit(network, verdict, drawn.values, scale, neuron)
     examples = [
@@ -161,13 +169,18 @@ def gather(
             network.patterns[source] if source >= 0 else golden.states[row],
             _only(golden, row),
             core[row],
-            *descent(network, probe),
+            *((None, None) if isinstance(network, DenseNetwork) else descent(network, probe)),
         )
         for row, (probe, source) in enumerate(zip(drawn.values, drawn.sources, strict=True))
     ]
-    noise = noise_curve(network, rng) if len(network.patterns) else None
     return Findings(
-        examples, transients, notes + spice_notes, noise, sensitivity(network), equilibria
+        examples,
+        transients,
+        notes + spice_notes,
+        landscape,
+        resilience(network, rng, effort=_EFFORT),
+        sensitivity(network),
+        equilibria,
     )
 
 
@@ -177,10 +190,10 @@ def _draw(network: Network, rng: np.random.Generator) -> ProbeSet:
     if not len(network.patterns):
         probes = random_probes(network, count, rng)
         return ProbeSet(network, probes, np.full(count, "random"), np.full(count, -1))
-    sources = np.resize(rng.permutation(len(network.patterns)), count)
+    rows = sources(network, count, rng)
     levels = noise_levels(network, _EXAMPLE_NOISE)
-    probes = noisy(network.patterns[sources], np.where(levels, levels, 1), rng)
-    return ProbeSet(network, probes, np.full(count, "noisy"), sources)
+    probes = noisy(network.patterns[rows], np.where(levels, levels, 1), rng)
+    return ProbeSet(network, probes, np.full(count, "noisy"), rows)
 
 
 def _only(result: Recall, row: int) -> Recall:
@@ -205,6 +218,8 @@ def _on_core(rtl: Core, probes: NDArray[Any]) -> tuple[Sequence[Recall | None], 
 def _on_circuit(
     network: Network, verdict: Verdict, probes: NDArray[Any], scale: Scale, neuron: Neuron
 ) -> tuple[list[Transient], list[str]]:
+    if isinstance(network, DenseNetwork):
+        return [], []
     if not any(check.on == "spice" for check in verdict.checks):
         return [], ["The circuit was not checked, so it was not run for this report either."]
     if network.units > _ONE_ON_SPICE:

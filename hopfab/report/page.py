@@ -14,7 +14,7 @@ from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.errors import listing
-from hopfab.golden.network import GradedNetwork, Network
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.network.graded import MATCH
 from hopfab.report import figures, pictures, plots, portrait
 from hopfab.report.findings import Core, gather
@@ -48,9 +48,10 @@ def render(
         neuron: What the circuit's amplifiers are made of.
         seed: Chooses the probes that are shown.
     """
-    crossbar = Crossbar.of(network, scale, neuron)
     findings = gather(network, verdict, scale, neuron, rtl, np.random.default_rng(seed))
     graded, held = isinstance(network, GradedNetwork), network.holds
+    dense = isinstance(network, DenseNetwork)
+    matrix = {} if isinstance(network, DenseNetwork) else _of_matrix(network, scale, neuron)
     # Lost patterns come first in the queue for a place, but all are drawn in their own order.
     shown = np.sort(np.argsort(held, kind="stable")[:_MOST_PATTERNS])
     return (
@@ -60,25 +61,36 @@ def render(
             name=name,
             network=network,
             graded=graded,
+            dense=dense,
             listed=graded and network.units <= _MOST_LISTED,
             held=held,
             verdict=verdict,
             scale=scale,
             seed=seed,
-            crossbar=crossbar,
-            schematic=Schematic.of(crossbar),
-            tolerance=tolerance(crossbar),
             settling_band=SETTLING_BAND,
             match=MATCH,
             findings=findings,
             shown_patterns=shown.tolist(),
-            shown_weights=network.weights[:_MOST_WEIGHTS, :_MOST_WEIGHTS],
-            peak_weight=_peak(network.weights),
-            solid_weight=_solid(network),
-            density=np.count_nonzero(network.weights) / network.weights.size,
-            symmetric=is_symmetric(network.weights.astype(np.float64)),
+            **matrix,
         )
     )
+
+
+def _of_matrix(
+    network: BinaryNetwork | GradedNetwork, scale: Scale, neuron: Neuron
+) -> dict[str, Any]:
+    """What the templates show of the weights and of their circuit."""
+    crossbar = Crossbar.of(network, scale, neuron)
+    return {
+        "crossbar": crossbar,
+        "schematic": Schematic.of(crossbar),
+        "tolerance": tolerance(crossbar),
+        "shown_weights": network.weights[:_MOST_WEIGHTS, :_MOST_WEIGHTS],
+        "peak_weight": _peak(network.weights),
+        "solid_weight": _solid(network),
+        "density": np.count_nonzero(network.weights) / network.weights.size,
+        "symmetric": is_symmetric(network.weights.astype(np.float64)),
+    }
 
 
 def _environment() -> jinja2.Environment:
@@ -105,7 +117,7 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def _solid(network: Network) -> float:
+def _solid(network: BinaryNetwork | GradedNetwork) -> float:
     """The weight that is drawn solid. A graded network's diagonal would outshine the rest."""
     weights = network.weights
     if isinstance(network, GradedNetwork) and network.units > _MOST_LISTED:

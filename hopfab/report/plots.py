@@ -17,8 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Status
-from hopfab.report.curves import NoiseCurve
+from hopfab.report import overview
 from hopfab.report.findings import Example, Transient
 from hopfab.report.pictures import NEGATIVE, POSITIVE
 
@@ -59,7 +60,8 @@ def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
 
     @functools.wraps(draw)
     def svg(*args: P.args, **kwargs: P.kwargs) -> Markup:
-        with matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": draw.__name__}]):
+        salt = draw.__name__ + getattr(args[0], "fault", "")  # damage is plotted twice
+        with matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": salt}]):
             figure = Figure(layout="constrained")
             draw(figure.subplots(), *args, **kwargs)
             metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
@@ -69,21 +71,16 @@ def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
     return svg
 
 
-@_plot
-def noise(axes: Axes, curve: NoiseCurve) -> None:
-    axes.fill_between(curve.levels, curve.rates, color=POSITIVE, alpha=0.12, linewidth=0)
-    axes.plot(curve.levels, curve.rates, "o-", color=POSITIVE, markersize=3.5, clip_on=False)
-    label = "wrong units in the probe" if _whole(curve.levels) else "noise on each output, ±"
-    axes.set(xlabel=label, ylabel="recalled", ylim=(0, 1.02))
-    axes.xaxis.set_major_locator(_ticks(_whole(curve.levels)))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+endings, basins = _plot(overview.endings), _plot(overview.basins)
+noise, damage = _plot(overview.noise), _plot(overview.damage)
 
 
 @_plot
 def energy(axes: Axes, examples: Sequence[Example]) -> None:
-    flips = _whole(examples[0].moments)
+    flips = isinstance(examples[0].golden.network, BinaryNetwork)
     for example, colour in zip(examples, SERIES, strict=False):
         moments, energies = example.moments, example.energies
+        assert moments is not None and energies is not None
         axes.plot(moments, energies, drawstyle="steps-post" if flips else "default", color=colour)
         axes.plot(moments[-1], energies[-1], "o", color=colour, markersize=4)
     axes.set(xlabel="flips" if flips else "time constants", ylabel="energy")

@@ -7,7 +7,7 @@ import numpy as np
 from hopfab.backends.rtl import Design, driver
 from hopfab.golden.analysis.damage import DamageCurve, Sample
 from hopfab.golden.network import Network
-from hopfab.hdl.driver import Array
+from hopfab.hdl.driver import Array, MatrixDriver
 from hopfab.hdl.sim.simulators import Simulator
 from hopfab.verification.verdict import Check
 
@@ -21,6 +21,7 @@ class _Reloaded(Design):
     """The simulator of a sound core, with the load image and the answers of other weights."""
 
     def __init__(self, sound: Design, weights: Array) -> None:
+        assert isinstance(sound.driver, MatrixDriver)
         super().__init__(sound.driver.reweighted(weights, sound.driver.bias))
         self._sound = sound
 

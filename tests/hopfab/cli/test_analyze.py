@@ -7,11 +7,14 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from hopfab import BinaryNetwork, GradedNetwork, analyze, store
+from hopfab import BinaryNetwork, DenseNetwork, GradedNetwork, analyze, store
 from hopfab.cli import main
+from hopfab.golden.patterns import random_states
+from hopfab.hdl.sim.script import Script
 from hopfab.report import portrait
 
 PAIR = GradedNetwork.of([[0, 1], [1, 0]])
+MEMORY = store([[1] * 8, [1] * 4 + [-1] * 4, [1, 1, -1, -1] * 2], rule="hebb")
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +24,9 @@ def home(tmp_path, monkeypatch):
 
 def run(network, *words, status=0):
     network.save("net.npz")
-    result = CliRunner().invoke(main, ["analyze", "net.npz", *words], catch_exceptions=False)
+    result = CliRunner().invoke(
+        main, ["analyze", "net.npz", "--no-rtl", *words], catch_exceptions=False
+    )
     assert result.exit_code == status, result.output
     return result.output
 
@@ -81,7 +86,9 @@ def test_an_svg_of_three_units_is_the_same_each_time():
 
 def test_lines_in_a_portrait_take_their_basins_colour_and_the_edge_parts_them():
     lines = [
-        line for line in portrait.figure(analyze(PAIR)).axes[0].lines if len(line.get_xdata()) > 1
+        line
+        for line in portrait.figure(analyze(PAIR, rtl=False)).axes[0].lines
+        if len(line.get_xdata()) > 1
     ]
     edges = np.vstack([line.get_xydata() for line in lines if line.is_dashed()])
     np.testing.assert_allclose(edges.sum(axis=1), 0, atol=1e-4)
@@ -91,11 +98,56 @@ def test_lines_in_a_portrait_take_their_basins_colour_and_the_edge_parts_them():
     assert len(sides) == len(dict(sides)) == 2
 
 
+def test_a_binary_network_is_counted_classed_and_drawn():
+    facts = json.loads(run(MEMORY, "--json", "-o", "a.svg"))
+    assert (facts["fixed_points"], facts["exact"], facts["complete"]) == (14, True, True)
+    assert facts["classes"] == {"pattern": 3, "inverse": 3, "mixture": 8, "other": 0}
+    assert sum(point["basin"] for point in facts["points"]) == pytest.approx(1)
+    assert facts["spurious"] == pytest.approx(1 - facts["endings"]["pattern"])
+    assert [(one["margin"], one["recall"][0]) for one in facts["memories"]] == [(5, 1)] * 3
+    assert facts["checks"] == []
+    assert ElementTree.parse("a.svg").getroot().tag.endswith("svg")
+
+
+def test_a_sample_says_that_it_is_one():
+    network = store(random_states(np.random.default_rng(0), 3, 64), rule="hebb")
+    text = run(network, "--budget", "0", "--probes", "100")
+    for words in ("at least", "a sample, not a count", "not confirmed on RTL"):
+        assert words in text
+
+
+def test_a_synchronous_pair_has_a_cycle_of_two():
+    network = BinaryNetwork.of([[0, -1], [-1, 0]], bits=2)
+    network.save("pair.npz")
+    assert not analyze("pair.npz", rtl=False).cycles
+    (cycle,) = json.loads(run(network, "--update", "sync", "--json"))["cycles"]
+    assert cycle == {"period": 2, "state": [-1, -1], "basin": pytest.approx(0.5, abs=0.02)}
+
+
+def test_a_dense_memory_has_no_energy_and_no_damage():
+    facts = json.loads(run(DenseNetwork.of(MEMORY.stored), "--json"))
+    assert facts["exact"]
+    assert facts["classes"]["pattern"] == 3
+    assert (facts["points"][0]["energy"], facts["fail_soft"]) == (None, {})
+
+
+@pytest.mark.parametrize("network", [MEMORY, PAIR])
+def test_damage_is_confirmed_on_a_core_that_is_really_loaded(network, monkeypatch):
+    (check,) = json.loads(run(network, "--rtl", "--json"))["checks"]
+    assert (check["on"], check["mismatches"]) == ("rtl", 0)
+    assert check["probes"] > 0
+
+    write = Script.write
+    monkeypatch.setattr(Script, "write", lambda s, at, word: np.ndim(at) or write(s, at, word))
+    assert "FAIL  rtl" in run(network, "--rtl", status=1)
+
+
 @pytest.mark.parametrize(
     ("network", "words", "message"),
     [
-        (BinaryNetwork.of([[0, 1], [1, 0]], bits=2), [], "takes a network of graded units"),
-        (GradedNetwork.of(np.eye(4)), ["-o", "a.png"], "2 or 3 units, not 4"),
+        (MEMORY, ["--probes", "0"], "from 1 to 1,000,000, not 0"),
+        (MEMORY, ["--limit", "0"], "The limit is from 1"),
+        (PAIR, ["--update", "sync"], "is for threshold units"),
         (PAIR, ["-o", "a.jpg"], "a .png or an .svg"),
         (PAIR, ["--budget", "-1"], "0 or more"),
     ],
