@@ -95,8 +95,8 @@ def _binary(plan: BinaryPlan) -> _Parts:
 def _dense(plan: DensePlan) -> _Parts:
     units, lanes = plan.units, plan.lanes
     return _Parts(
-        luts=600 + units * (10 + plan.field_bits + 5 * lanes) + 150 * plan.learn,
-        ffs=550 + units * (8 + count_latency(units) + plan.field_bits + 3 * lanes),
+        luts=600 + units * (8 + plan.field_bits + 7 * lanes) + 150 * plan.learn,
+        ffs=550 + units * (10 + count_latency(units) + plan.field_bits + 3 * lanes),
         rams=[_Ram(plan.rows, min(units, WORD), lanes * plan.beats), _Ram(plan.rows, 1, lanes)],
     )
 

@@ -95,7 +95,7 @@ class Design:
         for schedule, share in (Schedule(), count), (Schedule(update="sync", limit=2), count // 4):
             drawn = draw(network, share, rng)
             result = self.driver.golden(drawn.values, schedule)
-            work = self.driver.usual_clocks(result) * self.plan.bulk
+            work = self.driver.usual_clocks(result) * network.units
             cheapest = np.argsort(work, kind="stable")
             affordable = max(np.sum(work[cheapest].cumsum() <= _TESTBENCH_UNIT_CLOCKS), 1)
             rows = np.sort(cheapest[:affordable])

@@ -1,9 +1,12 @@
+import subprocess
+
 import numpy as np
 import pytest
 
 import hopfab
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.hdl.dense import search, tally
+from hopfab.toolchain import program
 from tests.reference import outcome, random_dense, random_network
 
 NETWORK = random_dense(12, 14)
@@ -53,6 +56,13 @@ def test_a_faulty_core_fails(tmp_path, monkeypatch, module, name, fault):
     verdict = hopfab.verify(network, verilog=tmp_path / "hopfield.v", evidence=tmp_path)
     assert not verdict.passed
     assert "in the golden model" in str(verdict)
+
+
+def test_the_verilog_passes_lint(tmp_path):
+    hopfab.verilog(random_dense(40, 5), tmp_path, learn=True)
+    subprocess.run(
+        [program("verilator"), "--lint-only", "-Wall", tmp_path / "hopfield.v"], check=True
+    )
 
 
 def test_more_lanes_take_fewer_clocks():
