@@ -79,14 +79,7 @@ class BinaryCore(wiring.Component):
         ]
 
         if plan.learn:
-            m.submodules.learner = learner = Learner(plan)
-            m.d.comb += [
-                learner.pattern.eq(state),
-                learner.learning.eq(frame.learning),
-                frame.learned.eq(learner.done),
-            ]
-            with m.If(frame.learning):
-                wiring.connect(m, learner.access, store.access)
+            Learner(plan).join(m, frame, state, store.access)
         return m
 
     def _keep_state(self, m: Module, frame: Any, landing: Any, tick: Any) -> Signal:

@@ -3,40 +3,19 @@
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
-from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.fixed import largest
 from hopfab.hdl.arithmetic import pieces
-from hopfab.hdl.axi import access_signature
 from hopfab.hdl.binary.plan import BinaryPlan
+from hopfab.hdl.learning import BaseLearner
 from hopfab.hdl.plan import Region
 
 
-class Learner(wiring.Component):
+class Learner(BaseLearner[BinaryPlan]):
     """Adds a pattern to the weights by Hebb's rule, with saturation, in ten clocks a bus word.
 
     The diagonal and the bias stay as they are.
-
-    Members
-    -------
-    pattern : In(units)
-    learning : In(1)
-        High until ``done``.
-    done : Out(1)
-    access : Out(access)
     """
-
-    def __init__(self, plan: BinaryPlan) -> None:
-        self._plan = plan
-        super().__init__(
-            {
-                "pattern": In(plan.units),
-                "learning": In(1),
-                "done": Out(1),
-                "access": Out(access_signature(plan.address)),
-            }
-        )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

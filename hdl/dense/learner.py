@@ -3,37 +3,18 @@
 from typing import Any
 
 from amaranth import Module, Signal
-from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
 
-from hopfab.hdl.axi import WORD, access_signature
+from hopfab.hdl.axi import WORD
 from hopfab.hdl.dense.plan import DensePlan
+from hopfab.hdl.learning import BaseLearner
 from hopfab.hdl.plan import Region
 
 
-class Learner(wiring.Component):
+class Learner(BaseLearner[DensePlan]):
     """Writes a pattern into the first free slot, or drops it if there is none.
 
     The slot is marked as used last, so a reset leaves the pattern there whole or not at all.
-
-    Members
-    -------
-    pattern : In(units)
-    learning : In(1)
-    done : Out(1)
-    access : Out(access)
     """
-
-    def __init__(self, plan: DensePlan) -> None:
-        self._plan = plan
-        super().__init__(
-            {
-                "pattern": In(plan.units),
-                "learning": In(1),
-                "done": Out(1),
-                "access": Out(access_signature(plan.address)),
-            }
-        )
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
