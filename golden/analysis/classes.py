@@ -34,9 +34,12 @@ class Origin:
     distance: int | None = 0
 
     def __str__(self) -> str:
-        """Such as ``A - B + 2 C``, or ``3 units from A``."""
+        """Such as ``A - B + 2×C``, or ``3 units from A``. A number as a name is ``#7``."""
         text = "".join(
-            f" {'+' if factor > 0 else '-'} {f'{abs(factor)} ' * (abs(factor) > 1)}{name}"
+            (" + " if factor > 0 else " - ")
+            + f"{abs(factor)}×" * (abs(factor) > 1)
+            + "#" * name.isdigit()
+            + name
             for name, factor in self.terms.items()
         )
         text = "-" * text.startswith(" -") + text[3:]
@@ -52,22 +55,25 @@ def classify(stored: Patterns, states: States) -> list[Origin]:
     patterns, units = stored.values, states.shape[1]
     reals = patterns.astype(np.float64)
     # Where patterns are alike, least squares tells their parts apart and overlaps do not.
-    fits = (states @ np.linalg.pinv(reals)).round(9)
+    fitting = np.linalg.pinv(reals)
+    exact: dict[bytes, Origin] = {}
+    for row, pattern in enumerate(patterns):
+        exact.setdefault(bytes(pattern), Origin("pattern", {stored.name(row): 1}))
+    for row, pattern in enumerate(patterns):
+        exact.setdefault(bytes(-pattern), Origin("inverse", {stored.name(row): -1}))
 
-    def origin(state: States, overlaps: Reals, fit: Reals) -> Origin:
-        signed = np.append(overlaps, -overlaps)
-        near = np.argsort(-signed, kind="stable")[:_CANDIDATES]
+    def spurious(state: States) -> Origin:
+        overlaps = np.outer([1, -1], reals @ state).ravel()
+        near = np.argsort(-overlaps, kind="stable")[:_CANDIDATES]
         rows, signs = near % len(patterns), np.where(near < len(patterns), 1, -1)
-        distance, terms = int(units - signed[near[0]]) // 2, {int(rows[0]): int(signs[0])}
-        kind: Kind = "other" if distance else "pattern" if signs[0] > 0 else "inverse"
-        if distance:
-            trio = _trio(signs[:, None] * patterns[rows] != state)
-            mixed = {int(rows[k]): int(signs[k]) for k in trio} or _weighted(patterns, state, fit)
-            if mixed:
-                kind, terms, distance = "mixture", mixed, 0
-        return Origin(kind, {stored.name(row): terms[row] for row in sorted(terms)}, distance)
+        trio = _trio(signs[:, None] * patterns[rows] != state)
+        terms = {int(rows[k]): int(signs[k]) for k in trio}
+        if terms := terms or _weighted(patterns, state, (state @ fitting).round(9)):
+            return Origin("mixture", {stored.name(row): terms[row] for row in sorted(terms)})
+        distance = int(units - overlaps[near[0]]) // 2
+        return Origin("other", {stored.name(rows[0]): int(signs[0])}, distance)
 
-    return list(map(origin, states, states @ reals.T, fits))
+    return [exact.get(bytes(state)) or spurious(state) for state in states.astype(np.int8)]
 
 
 def _trio(wrong: NDArray[np.bool_]) -> list[int]:

@@ -14,7 +14,8 @@ from hopfab.golden.patterns import States
 from hopfab.golden.schedule import Schedule
 from hopfab.golden.shares import Share
 
-_PATIENCE = 32  # times the limit: the most steps for which a state is followed
+PATIENCE = 32
+"""Times the limit: the most steps for which a state is followed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ def follow(
     now, numbers = as_states(list(starts), network.units), np.array(list(starts.values()))
     step, anchor, least, since = replace(schedule, limit=1), now, now, 0
 
-    for steps in range(1, _PATIENCE * schedule.limit + 1):
+    for steps in range(1, PATIENCE * schedule.limit + 1):
         if not len(now) or (work := work - now.size) < 0:
             break
         now, since = recall(network, now, step).states, since + 1

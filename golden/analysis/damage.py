@@ -33,7 +33,7 @@ _SHARES: dict[tuple[str, Fault], tuple[float, ...]] = {
     ("graded", "upset"): (0, 1e-5, 3e-5, 1e-4, 3e-4, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3),
 }
 _COPY_WORK = 1e6  # weights in all the damaged copies of one level
-_GRADED_WORK = 1e9  # products at one level
+_GRADED_WORK = 3e9  # products at one level
 _STEP_OVERHEAD = 4e5  # products that take as long as NumPy's calls for one graded step
 
 
@@ -59,7 +59,7 @@ class DamageCurve:
         copies, probes: At a level, the damaged networks, and the probes for each.
         noise: The level of noise in those probes.
         schedule: How they ran.
-        samples: A copy from the level at which recall is nearest to half, and one from the last.
+        sample: A copy from the level at which recall is nearest to half.
     """
 
     fault: Fault
@@ -70,7 +70,7 @@ class DamageCurve:
     probes: int
     noise: float
     schedule: Schedule
-    samples: tuple[Sample, ...]
+    sample: Sample
 
     @property
     def shares(self) -> list[float]:
@@ -129,7 +129,10 @@ def _graded_rig(network: GradedNetwork, schedule: Schedule, effort: float, trial
 
     def run(weights: Array, probes: Array) -> Recall:
         ends = replace(array, weights=weights).run(array.encode(probes), limit)
-        return Recall(network, array.decode(ends.outputs), ends.codes)
+        outputs = array.decode(ends.outputs)
+        # Where outputs stand for bits, it is their signs that are read.
+        states = network.level * np.sign(outputs) if network.level else outputs
+        return Recall(network, states, ends.codes)
 
     work = steps * (_STEP_OVERHEAD + len(trial) * network.units**2)
     copies = int(np.clip(effort * _GRADED_WORK / work, 1, 16 * effort))
@@ -182,7 +185,7 @@ def fail_soft(
             probes=rig.probes,
             noise=noise.item(),
             schedule=rig.schedule,
-            samples=tuple(dict.fromkeys([telling, levels[-1][1]])),
+            sample=telling,
         )
 
     bits = rig.weights.size * rig.bits

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfab.golden.analysis import counting
 from hopfab.golden.analysis.classes import Kind, Origin, classify
-from hopfab.golden.analysis.cycles import Cycle, as_states, follow
+from hopfab.golden.analysis.cycles import PATIENCE, Cycle, as_states, follow
 from hopfab.golden.analysis.trials import affordable
 from hopfab.golden.dynamics import recall
 from hopfab.golden.network import BinaryNetwork, Network
@@ -17,6 +17,7 @@ from hopfab.golden.patterns import States, random_states
 from hopfab.golden.schedule import Schedule
 from hopfab.golden.shares import Share
 
+_FEWEST_PROBES = 100
 _PROBE_WORK = 2e8
 _FOLLOWING_WORK = 4e5  # units updated, for each step of the limit
 
@@ -90,7 +91,7 @@ def survey(
     counted = counting.count(
         network, int(effort * counting.DEFAULT_BUDGET) if budget is None else budget
     )
-    probes = probes or affordable(network, effort * _PROBE_WORK, 100, int(effort * 10_000))
+    probes = probes or _enough_probes(network, rng, schedule, effort)
     result = recall(network, random_states(rng, probes, units), schedule)
     settled = result.codes == Status.SETTLED
     work = effort * _FOLLOWING_WORK * schedule.limit
@@ -118,6 +119,18 @@ def survey(
         cycles=cycles,
         endings={ending: Share(number, probes) for ending, number in ends.items()},
     )
+
+
+def _enough_probes(
+    network: Network, rng: np.random.Generator, schedule: Schedule, effort: float
+) -> int:
+    """Fewer where a trial shows that probes wander, so that each can be followed to its end."""
+    most = affordable(network, effort * _PROBE_WORK, _FEWEST_PROBES, int(effort * 10_000))
+    trial = recall(network, random_states(rng, _FEWEST_PROBES, network.units), schedule)
+    if not (wandering := np.count_nonzero(trial.codes == Status.LIMIT)):
+        return most
+    followed = effort * _FOLLOWING_WORK / (PATIENCE * network.units)
+    return min(_FEWEST_PROBES * max(int(followed / wandering), 1), most)
 
 
 def _fixed_memories(network: Network) -> States:

@@ -20,5 +20,5 @@ def affordable(network: Network, work: float, least: int, most: int) -> int:
     """How many recalls take about so many products, as a round number within those bounds."""
     # Each rest of graded units is proved stable, which takes a matrix's factors.
     rows = network.units**2 if isinstance(network, GradedNetwork) else network.units
-    count = work / (network.units * max(rows, len(network.patterns)))
+    count = work / (network.units * max(rows, len(network.patterns) / 32))  # dense ones are packed
     return int(np.clip(float(f"{count:.1g}"), least, most))

@@ -34,7 +34,7 @@ def test_classes_name_their_patterns():
         ("pattern", "C"),
         ("inverse", "-D"),
         ("mixture", "A - B + D"),
-        ("mixture", "A + B - 2 C + D"),
+        ("mixture", "A + B - 2×C + D"),
         ("other", "2 units from B"),
     ]
 
