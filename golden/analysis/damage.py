@@ -135,7 +135,7 @@ def _graded_rig(network: GradedNetwork, schedule: Schedule, effort: float, trial
         return Recall(network, states, ends.codes)
 
     work = steps * (_STEP_OVERHEAD + len(trial) * network.units**2)
-    copies = int(np.clip(effort * _GRADED_WORK / work, 1, 16 * effort))
+    copies = int(np.clip(effort * _GRADED_WORK / work, 1, 8 * effort**0.5))
     bits = array.formats.weight_bits
     return _Rig(array.weights, bits, run, Schedule(limit=limit), copies, len(trial))
 

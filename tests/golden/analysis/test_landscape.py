@@ -59,7 +59,9 @@ def test_orbits_and_basins_are_those_of_following_every_state(update, seed):
         orbit = path[path.index(state) :]
         wanted[len(orbit), min(orbit)] += 1 / 128
 
-    found = survey(network, np.random.default_rng(0), Schedule(update=update, limit=3))
+    found = survey(
+        network, np.random.default_rng(0), Schedule(update=update, limit=3), probes=10_000
+    )
     got = {(cycle.period, tuple(cycle.state)): cycle.basin.value for cycle in found.cycles}
     got |= {(1, tuple(point.state)): point.basin.value for point in found.points}
     assert got == pytest.approx(dict(wanted), abs=0.02)
