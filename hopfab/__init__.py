@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from hopfab.building import spice as spice
     from hopfab.building import verilog as verilog
     from hopfab.fitting import fit as fit
+    from hopfab.golden.census import census as census
     from hopfab.golden.errors import InputError as InputError
     from hopfab.golden.graded.systems import CohenGrossberg as CohenGrossberg
     from hopfab.golden.graded.systems import MichelLiPorod as MichelLiPorod
     from hopfab.golden.network import BinaryNetwork as BinaryNetwork
+    from hopfab.golden.network import DenseNetwork as DenseNetwork
     from hopfab.golden.network import GradedNetwork as GradedNetwork
     from hopfab.golden.network import load as load
     from hopfab.hdl.binary.core import BinaryCore as BinaryCore
@@ -37,6 +39,7 @@ _HOMES = {
     "BinaryCore": "hdl.binary.core",
     "BinaryNetwork": "golden.network",
     "CohenGrossberg": "golden.graded.systems",
+    "DenseNetwork": "golden.network",
     "GradedCore": "hdl.graded.core",
     "GradedNetwork": "golden.network",
     "InputError": "golden.errors",
@@ -45,6 +48,7 @@ _HOMES = {
     "ToolError": "toolchain",
     "analyze": "analysing",
     "build": "building",
+    "census": "golden.census",
     "driver": "backends.rtl",
     "estimate_yield": "yielding",
     "fit": "fitting",
