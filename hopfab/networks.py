@@ -1,13 +1,15 @@
 """Makes networks: from patterns, or from a user's weights."""
 
 import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
 
 from hopfab.arguments import PathLike, refuse
 from hopfab.golden import rules
 from hopfab.golden.continuous.model import TRANSFERS
 from hopfab.golden.errors import InputError, check_seed, listing
 from hopfab.golden.fixed import DEFAULT_BITS
-from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network, load
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network, load
 from hopfab.golden.network.graded import DEFAULT_GAIN, check_level
 from hopfab.golden.network.importing import threshold_network
 from hopfab.golden.patterns import Patterns
@@ -15,8 +17,13 @@ from hopfab.golden.rules import michel
 from hopfab.golden.rules.refusal import UnstorableError
 from hopfab.readers import Source, read_matrix, read_outputs, read_patterns, read_vector
 
-RULES = *rules.RULES, "michel"
+if TYPE_CHECKING:
+    from hopfab.golden.rules.widths import Trial
+
+RULES = *rules.RULES, "dense", "michel"
 UNITS = "threshold", *TRANSFERS
+
+_RULES_OF_KIND = {"binary": rules.RULES, "dense": ["dense"], "graded": ["michel"]}
 
 _log = logging.getLogger(__name__)
 
@@ -24,9 +31,13 @@ _log = logging.getLogger(__name__)
 def store(
     patterns: Source,
     rule: str | None = None,
-    bits: int | None = None,
+    bits: int | Literal["auto"] | None = None,
     *,
     onto: Network | PathLike | None = None,
+    connections: int | None = None,
+    recall: float | None = None,
+    noise: float | None = None,
+    on_trial: "Callable[[Trial], object] | None" = None,
     gain: float | None = None,
     alpha: float | None = None,
     level: float | None = None,
@@ -39,47 +50,70 @@ def store(
         patterns: Files, folders, or rows in ±1 or 0/1. For ``michel``, also reals in (-1, 1).
         rule: ``trained``, the default, and ``michel``, for graded units, hold every pattern or
             raise `InputError`. ``hebb``, ``storkey`` and ``projection`` may lose some, which the
-            network's ``lost`` names.
-        bits: The width of a weight, for threshold units. Left out, 4.
+            network's ``lost`` names. ``dense`` keeps the patterns themselves, and so holds any.
+        bits: The width of a weight, for threshold units. Left out, 4. With ``auto``, the fewest
+            that hold every pattern and meet ``recall``.
         onto: A network, or its file, whose memories come first. Its rule and settings hold.
+        connections: For ``trained``, the most inputs that a unit may have, its own included.
+        recall: For ``auto``, the share of noisy probes that must come back. Left out, 0.95.
+        noise: For ``auto``, the share of wrong units in those probes. Left out, 0.1.
+        on_trial: For ``auto``, is told what each width gave.
         gain: For ``michel``, λ. Left out, 1.4.
         alpha: For ``michel``, α. Left out, the least that serves well.
         level: For ``michel``, the output that stands for +1 in pictures and rows of bits.
         nearest: For ``michel``, if the vectors cannot be stored, take the nearest set that can.
-        seed: For ``trained``.
+        seed: For ``trained`` and ``auto``.
     """
     check_seed(seed)
     if rule is not None and rule not in RULES:
         raise InputError(f"The rule is one of {', '.join(RULES)}, not {rule!r}")
     if onto is not None:
         onto = _extensible(onto, rule=rule, bits=bits, gain=gain, level=level)
-    rule = onto.rule if onto else rule or "trained"
+    rule = rules.rule_of(onto) if onto else rule or "trained"
 
-    if rule == "michel" and not isinstance(onto, BinaryNetwork):
+    if bits != "auto":
+        refuse("is for --bits auto", recall=recall, noise=noise)
+    if rule != "trained":
+        refuse(f"does not apply to --rule {rule}, but to --rule trained", connections=connections)
+    if rule == "michel" and not isinstance(onto, BinaryNetwork | DenseNetwork):
         refuse("does not apply to --rule michel, whose weights are real", bits=bits)
         return _store_graded(patterns, onto, gain, alpha, level, nearest)
     others = {"gain": gain, "alpha": alpha, "level": level, "nearest": nearest}
     refuse(f"does not apply to --rule {rule}, but to --rule michel", **others)
+    if rule == "dense":
+        refuse("does not apply to --rule dense, which has no weights", bits=bits)
+        new = read_patterns(patterns)
+        return DenseNetwork.of(onto.stored.followed_by(new) if onto else new)
+
+    held_before = set(onto.names) - set(onto.lost) if onto else set()
     if isinstance(onto, BinaryNetwork):
-        network = rules.extend(onto, read_patterns(patterns), seed)
-        _tell_of_losses(network, held_before=set(onto.names) - set(onto.lost))
+        network = rules.extend(onto, read_patterns(patterns), seed, connections)
+    elif bits == "auto":
+        from hopfab.golden.rules.widths import Goal, narrowest
+
+        goal = Goal(
+            Goal.recall if recall is None else recall, Goal.noise if noise is None else noise
+        )
+        network = narrowest(read_patterns(patterns), rule, goal, seed, connections, on_trial)
     else:
         bits = DEFAULT_BITS if bits is None else bits
-        network = rules.store(read_patterns(patterns), rule, bits, seed)
-        _tell_of_losses(network, held_before=set())
+        network = rules.store(read_patterns(patterns), rule, bits, seed, connections)
+    _tell_of_losses(network, held_before)
     return network
 
 
 def _extensible(onto: Network | PathLike, **settings: object) -> Network:
     """The network to add to, if a rule made it and none of the given settings differs from it."""
     network = onto if isinstance(onto, Network) else load(onto)
-    if network.rule not in (["michel"] if isinstance(network, GradedNetwork) else rules.RULES):
+    rule = rules.rule_of(network)
+    if rule not in _RULES_OF_KIND[network.kind]:
         raise InputError(
             f"The network's weights were {network.rule}, so there is no rule by which to add to "
             "them; store all the patterns afresh"
         )
     for name, value in settings.items():
-        if value is not None and (own := getattr(network, name, value)) != value:
+        own = rule if name == "rule" else getattr(network, name, value)
+        if value is not None and own != value:
             made = f"without --{name}" if own is None else f"with --{name} {own}"
             raise InputError(
                 f"--{name} {value} conflicts with the network, which was made {made}; "

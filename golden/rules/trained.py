@@ -1,6 +1,7 @@
 """The default rule: a network that holds every pattern, or the reason why there is none."""
 
 import logging
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,46 +14,98 @@ from hopfab.golden.rules.descent import descend
 
 _MOST_LOAD = 4  # distinct patterns a unit; twice what any threshold unit holds of random ones
 _THREADED_UNITS = 512
-_AMPLE_BITS = 8  # more hold no more patterns
+AMPLE_BITS = 8  # more hold no more patterns
+
+SPARSE = "trained sparse"
+"""The ``rule`` of a network whose connections were limited, and stay so when it is added to."""
+
+DENSE_ADVICE = "--rule dense holds any number of patterns, in a digital core"
 
 
-def trained(patterns: Patterns, bits: int, seed: int) -> BinaryNetwork:
-    """A network in which every pattern is a strict fixed point that attracts its neighbours."""
-    count, units = np.unique(patterns.values, axis=0).shape
-    if count > _MOST_LOAD * units:
-        problem = f"{count:,} different patterns are too many to train {units} units on"
-        raise InputError(f"{problem}. {_fewer_patterns(patterns, bits, seed)}")
+@dataclass(frozen=True)
+class Training:
+    """The rule's settings.
 
-    network = _train(patterns, bits, seed)
-    failed = [patterns.name(row) for row in np.flatnonzero(~_remembered(network)).tolist()]
-    if not failed:
-        return network
-    problem = (
-        f"At {bits} bits, training {units} units left {len(failed)} of the {len(patterns)} "
-        f"patterns unstable or unable to mend a wrong bit: {listing(failed)}"
-    )
-    advice = _more_bits(patterns, bits, seed) or _fewer_patterns(patterns, bits, seed)
-    raise InputError(f"{problem}. {advice}")
+    Attributes:
+        bits: The width of a weight.
+        seed: For the probes that it learns from.
+        connections: The most inputs that a unit may have, its own output included.
+    """
 
+    bits: int
+    seed: int
+    connections: int | None = None
 
-def resumed(start: BinaryNetwork, patterns: Patterns, seed: int) -> BinaryNetwork:
-    """As `trained`, but from the weights of ``start``; and afresh only if that fails."""
-    if len(np.unique(patterns.values, axis=0)) <= _MOST_LOAD * start.units:
-        network = _train(patterns, start.bits, seed, start)
-        if _remembered(network).all():
+    def store(self, patterns: Patterns) -> BinaryNetwork:
+        """A network in which every pattern is a strict fixed point that attracts its neighbours."""
+        count, units = np.unique(patterns.values, axis=0).shape
+        if _too_many(patterns):
+            problem = f"{count:,} different patterns are too many to train {units} units on"
+            raise InputError(f"{problem}. {self._fewer_patterns(patterns)}. {DENSE_ADVICE}")
+
+        network = self._train(patterns)
+        failed = [patterns.name(row) for row in np.flatnonzero(~_remembered(network)).tolist()]
+        if not failed:
+            return network
+        limit = f" and --connections {self.connections}" if self.connections else ""
+        problem = (
+            f"At {self.bits} bits{limit}, training {units} units left {len(failed)} of the "
+            f"{len(patterns)} patterns unstable or unable to mend a wrong bit: {listing(failed)}"
+        )
+        advice = self._more_connections(patterns) or self._more_bits(patterns)
+        raise InputError(f"{problem}. {advice or self._fewer_patterns(patterns)}. {DENSE_ADVICE}")
+
+    def resume(self, start: BinaryNetwork, patterns: Patterns) -> BinaryNetwork:
+        """As `store`, but from the weights of ``start``; and afresh only if that fails."""
+        if network := self.attempt(patterns, start):
             return network
         logging.getLogger(__name__).info("The present weights lead nowhere; training afresh")
-    return trained(patterns, start.bits, seed)
+        return self.store(patterns)
+
+    def attempt(
+        self, patterns: Patterns, start: BinaryNetwork | None = None
+    ) -> BinaryNetwork | None:
+        """A network that remembers every pattern, or None, with no search for advice."""
+        if _too_many(patterns):
+            return None
+        network = self._train(patterns, start)
+        return network if _remembered(network).all() else None
+
+    def _train(self, patterns: Patterns, start: BinaryNetwork | None = None) -> BinaryNetwork:
+        distinct, rng = np.unique(patterns.values, axis=0), np.random.default_rng(self.seed)
+        # On small products BLAS's threads gain nothing, and on a busy machine cost severalfold.
+        with threadpool_limits(1 if distinct.shape[1] < _THREADED_UNITS else None):
+            weights, bias = descend(distinct, self.bits, rng, start, self.connections)
+        rule = SPARSE if self.connections else "trained"
+        return BinaryNetwork.of(weights, bias, bits=self.bits, patterns=patterns, rule=rule)
+
+    def _more_connections(self, patterns: Patterns) -> str | None:
+        """Advice to allow more inputs, if that has been tried and works."""
+        inputs, units = self.connections, patterns.values.shape[1]
+        while inputs and inputs < units:
+            inputs = min(2 * inputs, units)
+            if replace(self, connections=inputs).attempt(patterns):
+                return f"With --connections {inputs} it holds them all"
+        return None
+
+    def _more_bits(self, patterns: Patterns) -> str | None:
+        """Advice to widen the weights, if that has been tried and works."""
+        for wider in (4, AMPLE_BITS):
+            if wider > self.bits and replace(self, bits=wider).attempt(patterns):
+                return f"With {wider} bits it holds them all"
+        return None
+
+    def _fewer_patterns(self, patterns: Patterns) -> str:
+        """Advice to store only the first so many, which has been tried. One alone always works."""
+        count = min(patterns.values.shape) // 2
+        while count > 1 and not self.attempt(Patterns(patterns.values[:count])):
+            count //= 2
+        return f"It does hold the first {count}"
 
 
-def _train(
-    patterns: Patterns, bits: int, seed: int, start: BinaryNetwork | None = None
-) -> BinaryNetwork:
-    distinct = np.unique(patterns.values, axis=0)
-    # On small products BLAS's threads gain nothing, and on a busy machine they cost severalfold.
-    with threadpool_limits(1 if distinct.shape[1] < _THREADED_UNITS else None):
-        weights, bias = descend(distinct, bits, np.random.default_rng(seed), start)
-    return BinaryNetwork.of(weights, bias, bits=bits, patterns=patterns, rule="trained")
+def _too_many(patterns: Patterns) -> bool:
+    count, units = np.unique(patterns.values, axis=0).shape
+    return bool(count > _MOST_LOAD * units)
 
 
 def _remembered(network: BinaryNetwork) -> NDArray[np.bool_]:
@@ -73,23 +126,3 @@ def _remembered(network: BinaryNetwork) -> NDArray[np.bool_]:
 
     stuck = np.sum(clear & ~mended, axis=1)
     return (network.margins > 0) & (stuck <= 1 + network.units // 4)
-
-
-def _works(patterns: Patterns, bits: int, seed: int) -> bool:
-    return bool(_remembered(_train(patterns, bits, seed)).all())
-
-
-def _more_bits(patterns: Patterns, bits: int, seed: int) -> str | None:
-    """Advice to widen the weights, if that has been tried and works."""
-    for wider in (4, _AMPLE_BITS):
-        if wider > bits and _works(patterns, wider, seed):
-            return f"With {wider} bits it holds them all"
-    return None
-
-
-def _fewer_patterns(patterns: Patterns, bits: int, seed: int) -> str:
-    """Advice to store only the first so many, which has been tried. One alone always works."""
-    count = min(len(patterns), patterns.values.shape[1]) // 2
-    while count > 1 and not _works(Patterns(patterns.values[:count]), bits, seed):
-        count //= 2
-    return f"It does hold the first {count}; share the patterns among several networks"

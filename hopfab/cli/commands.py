@@ -1,8 +1,9 @@
 """The commands."""
 
 import os
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,7 +14,9 @@ from hopfab.cli.running import Answer, Commands, answering, refuse
 from hopfab.golden.errors import InputError
 from hopfab.toolchain import ToolError, program
 
-_LEARNING = "rule", "bits", "gain", "alpha", "level", "nearest"
+if TYPE_CHECKING:
+    from hopfab.golden.network import Network
+    from hopfab.golden.rules.widths import Trial
 
 
 @click.group(
@@ -31,12 +34,7 @@ def main() -> None:
 @main.command()
 @click.argument("patterns", nargs=-1, required=True, type=PATH)
 @options.to_folder
-@options.rule
-@options.bits
-@options.gain
-@options.alpha
-@options.level
-@options.nearest
+@options.learning
 @options.name
 @options.core
 @options.probes
@@ -50,19 +48,18 @@ def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
     """
     from hopfab.golden.network.archive import is_network
 
-    learning = given(**{name: rest.pop(name) for name in _LEARNING})
+    learning = given(**{name: rest.pop(name) for name in options.LEARNING})
     if len(patterns) > 1 or not (patterns[0].suffix.lower() == ".npz" or is_network(patterns[0])):
-        network = hopfab.store(patterns, seed=rest["seed"], **learning)
+        network, stored = _store(patterns, seed=rest["seed"], **learning)
     elif learning:
         raise InputError(
             f"{patterns[0]} is a saved network, so it takes no --{next(iter(learning))}"
         )
     else:
         network = hopfab.load(patterns[0])
+        stored = answers.of_network(network)
     built = hopfab.build(network, output, **rest)
-    return answers.together(
-        answers.of_network(network), answers.of_files(built.files), answers.of_verdict(built)
-    )
+    return answers.together(stored, answers.of_files(built.files), answers.of_verdict(built))
 
 
 @main.command()
@@ -71,12 +68,7 @@ def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
     "-o", "--output", type=PATH, metavar="NET", help="The .npz to write.  [default: --onto's]"
 )
 @click.option("--onto", type=PATH, metavar="NET", help="Add to this network, by its own rule.")
-@options.rule
-@options.bits
-@options.gain
-@options.alpha
-@options.level
-@options.nearest
+@options.learning
 @options.seed
 @answering
 def store(patterns: tuple[Path, ...], output: Path | None, **rest: Any) -> Answer:
@@ -90,9 +82,17 @@ def store(patterns: tuple[Path, ...], output: Path | None, **rest: Any) -> Answe
     if output is None:
         raise InputError("Name the network to write with -o, or the one to add to with --onto")
     check_replaceable(output)
-    network = hopfab.store(patterns, **given(**rest))
+    network, stored = _store(patterns, **given(**rest))
     network.save(output)
-    return answers.together(answers.of_network(network), answers.of_files([output]))
+    return answers.together(stored, answers.of_files([output]))
+
+
+def _store(patterns: tuple[Path, ...], **settings: Any) -> tuple["Network", Answer]:
+    """The network, and what to say of it and of the widths that were tried for it."""
+    trials: list[Trial] = []
+    network = hopfab.store(patterns, on_trial=trials.append, **settings)
+    tried = Answer({"tried": list(map(asdict, trials))} if trials else {}, [])
+    return network, answers.together(answers.of_network(network), tried)
 
 
 @main.command("import")

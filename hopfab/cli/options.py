@@ -20,6 +20,13 @@ def share(text: str) -> float:
     return float(text.removesuffix("%")) / 100 if text.endswith("%") else float(text)
 
 
+def width(text: str) -> int | str:
+    """A number of bits, or ``auto``."""
+    if text != "auto" and not text.removeprefix("-").isdecimal():
+        raise click.BadParameter(f"{text!r} is neither a whole number nor auto")
+    return text if text == "auto" else int(text)
+
+
 def measured_in(unit: str) -> Callable[[str], float]:
     """The type of an option that takes suffixes, as in 4.7k."""
 
@@ -41,14 +48,34 @@ to_folder = click.option(
 )
 seed = click.option("--seed", default=0, help="Fixes all that is left to chance.")
 name = click.option("--name", default=DEFAULT_NAME, help="Of the module, the subcircuit and files.")
-rule = click.option(
+_rule = click.option(
     "--rule",
     metavar="RULE",
-    help="trained (the default), hebb, storkey, projection, or michel for graded units.",
+    help="trained (the default), hebb, storkey, projection, dense, or michel for graded units.",
 )
 bits = click.option("--bits", type=int, help="The width of a weight, from 2 to 16.  [default: 4]")
+_bits_or_auto = click.option(
+    "--bits",
+    type=width,
+    metavar="B|auto",
+    help="The width of a weight, from 2 to 16; or the fewest that meet --recall.  [default: 4]",
+)
+_recall = click.option(
+    "--recall",
+    type=share,
+    help="For --bits auto, the share of noisy probes that must come back.  [default: 0.95]",
+)
+_noise = click.option(
+    "--noise", type=share, help="The share of wrong units in those probes.  [default: 0.1]"
+)
+_connections = click.option(
+    "--connections",
+    type=int,
+    metavar="K",
+    help="For trained, the most inputs that a unit may have.  [default: all]",
+)
 gain = click.option("--gain", type=float, help="Of graded units, λ in v = g(λu).  [default: 1.4]")
-alpha = click.option(
+_alpha = click.option(
     "--alpha",
     type=float,
     help="For michel, how hard a state is pulled back to the vectors' span.  [default: as needed]",
@@ -56,7 +83,7 @@ alpha = click.option(
 level = click.option(
     "--level", type=float, help="Of graded units, the output that stands for +1 or a dark pixel."
 )
-nearest = click.option(
+_nearest = click.option(
     "--nearest",
     is_flag=True,
     default=None,
@@ -91,6 +118,15 @@ _neuron = click.option(
 _models = click.option(
     "--models", type=FILE, help="SPICE models of their op-amp or transistors.  [default: generic]"
 )
+
+
+LEARNING = "rule", "bits", "recall", "noise", "connections", "gain", "alpha", "level", "nearest"
+
+
+def learning(command: Command) -> Command:
+    """The options that say how patterns are stored, whose names are `LEARNING`."""
+    graded = gain(_alpha(level(_nearest(command))))
+    return _rule(_bits_or_auto(_recall(_noise(_connections(graded)))))
 
 
 def core(command: Command) -> Command:

@@ -7,7 +7,7 @@ from hopfab.golden.binary import recall
 from hopfab.golden.binary.robustness import recall_rate
 from hopfab.golden.errors import InputError
 from hopfab.golden.patterns import Patterns, corrupt, random_states
-from hopfab.golden.rules import store
+from hopfab.golden.rules import gradients, store
 from hopfab.readers import read_patterns
 
 
@@ -62,7 +62,25 @@ def test_letters(data):
     network, rng = store(read_patterns([data / "letters"])), np.random.default_rng(0)
     assert network.margins.min() >= 10
     assert recall_rate(network, 5, trials=5200, rng=rng) >= 0.99
-    assert recall_rate(network, 10, trials=5200, rng=rng) >= 0.95
+    assert recall_rate(network, 10, trials=26_000, rng=rng) >= 0.96
+    assert recall(network, random_states(rng, 5000, 104)).matches.count(None) <= 1000
+
+
+def test_unlearning_leaves_fewer_random_probes_in_spurious_states(monkeypatch):
+    patterns = Patterns(corrupt(np.random.default_rng(0), -np.ones((10, 48), np.int8), 12))
+
+    def spurious():
+        return recall(store(patterns), drawn(2000, 48, seed=1)).matches.count(None)
+
+    unlearned = spurious()
+    monkeypatch.setattr(gradients, "_UNLEARNING", 0)
+    assert unlearned < 0.8 * spurious()
+
+
+def test_a_unit_alike_in_all_patterns_is_held_by_its_bias_alone():
+    network = store(Patterns(AWKWARD["constant units"].astype(np.int8)))
+    assert not network.weights[32:].any()
+    assert np.array_equal(np.sign(network.bias[32:]), network.patterns[0, 32:])
 
 
 def refusal(patterns, bits):
@@ -82,4 +100,5 @@ def test_advice_to_widen_the_weights_is_true():
 def test_too_many_patterns_are_refused_though_the_identity_would_fix_them(count):
     values = drawn(count, 14)
     message = refusal(Patterns(values), bits=8)
+    assert "--rule dense" in message
     store(Patterns(values[: int(re.search(r"the first (\d+)", message)[1])]), bits=8)

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -48,3 +49,42 @@ def test_import_makes_graded_units():
     made = facts("import weights.csv --unit tanh --gain 3 -o net.npz")
     assert (made["kind"], made["unit"], made["gain"]) == ("graded", "tanh", 3)
     assert "no --alpha" in facts("build net.npz --alpha 3 -o out", status=2)["error"]
+
+
+@pytest.fixture
+def rows():
+    Path("rows.csv").write_text("1,1,1,1,0,0,0,0,1,1,0,0\n1,0,1,0,1,0,1,0,0,1,0,1\n")
+    Path("more.csv").write_text("0,0,1,1,1,1,0,0,1,0,0,1\n")
+
+
+def test_bits_auto_says_what_it_tried(rows):
+    made = facts("store rows.csv --bits auto --recall 90% --noise 0.05 --connections 6 -o net.npz")
+    assert made["tried"] == [{"bits": made["bits"], "wrong": 1, "recall": 1.0}]
+
+
+def test_a_dense_memory_is_stored_and_added_to(rows):
+    assert facts("store rows.csv --rule dense -o net.npz")["kind"] == "dense"
+    assert facts("store more.csv --onto net.npz")["held"] == 3
+    facts("store rows.csv more.csv --rule dense -o all.npz")
+    assert (np.load("net.npz")["patterns"] == np.load("all.npz")["patterns"]).all()
+    assert "no weights" in facts("store more.csv --onto net.npz --bits 4", status=2)["error"]
+
+
+@pytest.mark.parametrize("command", ["store", "build"])
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--bits many", "neither a whole number nor auto"),
+        ("--recall 0.9", "is for --bits auto"),
+        ("--bits auto --recall 95", "--recall is a share"),
+        ("--bits auto --noise nan", "--noise is a share"),
+        ("--bits auto --rule michel", "--bits does not apply"),
+        ("--bits 4 --rule dense", "--bits does not apply"),
+        ("--connections 4 --rule dense", "--connections does not apply"),
+        ("--connections 4 --rule hebb", "--connections does not apply"),
+        ("--connections 0", "from 1 up, not 0"),
+    ],
+)
+def test_flags_that_cannot_be_met_are_refused(rows, command, flags, message):
+    assert message in facts(f"{command} rows.csv {flags} -o out", status=2)["error"]
+    assert not Path("out").exists()
