@@ -18,13 +18,13 @@ from hopfab.analog.imperfections.lot import Lot
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import PathLike, as_network
+from hopfab.golden.analysis.noise import noise_levels, noisy
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.network import Network
 from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.golden.shares import Share
 from hopfab.golden.threads import one_thread
-from hopfab.report.curves import noise_levels, noisy
 from hopfab.verification.samples import CrossCheck, cross_check
 
 GRADES = (1e-4, 2e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)

@@ -28,5 +28,5 @@ for start in (0.7, 0.3), (0.3, 0.7):
     print(f"{start} ends at {end.round(4)}, where J has the eigenvalues {eigenvalues.round(4)}")
 
 network = hopfab.GradedNetwork.of(weights, bias, unit="atan", gain=GAIN)
-found = hopfab.analyze(network, "one_orthant.png")
+found = hopfab.analyze(network, "one_orthant.png", rtl=False)
 print(f"Stable: {len(found.stable)} of {len(found.equilibria)}. Proved complete: {found.complete}.")

@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden import binary
-from hopfab.golden.analysis.noise import noise_levels as noise_levels
-from hopfab.golden.analysis.noise import noisy as noisy
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.network.graded import MATCH
