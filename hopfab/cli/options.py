@@ -93,14 +93,19 @@ probes = click.option("--probes", type=int, metavar="K", help="How many probes e
 _lanes = click.option(
     "--lanes",
     type=int,
-    help="Weights added in a clock; fewer make a smaller core.  [default: the fastest]",
+    help="Weights added, or patterns compared, in a clock; fewer make a smaller core.  [default: the fastest]",
 )
 _accuracy = click.option(
     "--accuracy",
     type=float,
     help="How near a graded core is to come to the real equations.  [default: 0.005]",
 )
-_learn = click.option("--learn", is_flag=True, help="A core that learns by Hebb's rule.")
+_learn = click.option("--learn", is_flag=True, help="A core that learns patterns from its stream.")
+_slots = click.option(
+    "--slots",
+    type=int,
+    help="Patterns that a dense core has room for.  [default: the next power of two]",
+)
 simulator = click.option(
     "--simulator",
     type=click.Choice(["amaranth", "icarus", "verilator"]),
@@ -131,7 +136,7 @@ def learning(command: Command) -> Command:
 
 def core(command: Command) -> Command:
     """The options that shape a digital core."""
-    return _lanes(_accuracy(_learn(command)))
+    return _lanes(_accuracy(_learn(_slots(command))))
 
 
 def circuit(command: Command) -> Command:
