@@ -24,7 +24,7 @@ class BaseLearner(wiring.Component, Generic[P]):
     access : Out(access)
     """
 
-    def __init__(self, plan: P) -> None:
+    def __init__(self, plan: P, **members: wiring.Member) -> None:
         self._plan = plan
         super().__init__(
             {
@@ -32,6 +32,7 @@ class BaseLearner(wiring.Component, Generic[P]):
                 "learning": In(1),
                 "done": Out(1),
                 "access": Out(access_signature(plan.address)),
+                **members,
             }
         )
 

@@ -11,7 +11,7 @@ from amaranth.utils import ceil_log2
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers
 from hopfab.hdl.axi import WORD
-from hopfab.hdl.registers import SHAPE
+from hopfab.hdl.registers import REGISTERS, SHAPE, Register
 
 
 class Region(enum.IntEnum):
@@ -74,6 +74,11 @@ class Plan(ABC):
     def mask_beats(self) -> int:
         """Stream words in a mask of units to hold."""
         return -(-self.units // WORD)
+
+    @property
+    def registers(self) -> tuple[Register, ...]:
+        """In the order of their addresses."""
+        return REGISTERS
 
     @property
     def shape(self) -> int:

@@ -42,7 +42,7 @@ class Register:
     @property
     def offset(self) -> int:
         """Its address, in bytes."""
-        return 4 * REGISTERS.index(self)
+        return 4 * (*REGISTERS, DROPPED).index(self)
 
     @cached_property
     def layout(self) -> data.StructLayout:
@@ -100,6 +100,11 @@ UNSETTLED = Register(
 )
 
 REGISTERS = (ID, SHAPE, LAYOUT, MODE, LIMIT, STEPS, RECALLS, UNSETTLED)
+"""Those that every core has."""
+
+DROPPED = Register(
+    "dropped", Access.COUNTER, (Field("count", WORD, "Patterns to learn that found no free slot"),)
+)
 
 
 def manual_table() -> str:
@@ -129,9 +134,10 @@ class RegisterFile(wiring.Component):
     takes a pulse.
     """
 
-    def __init__(self, *, address_width: int) -> None:
+    def __init__(self, registers: tuple[Register, ...], *, address_width: int) -> None:
+        self._registers = registers
         members = {"access": In(access_signature(address_width)), "allowed": Out(1)}
-        for register in REGISTERS:
+        for register in registers:
             members[register.name] = {
                 Access.STATUS: In(register.layout),
                 Access.SETTING: Out(
@@ -146,8 +152,8 @@ class RegisterFile(wiring.Component):
         access = self.access
         m.d.comb += access.ready.eq(access.valid)
 
-        values = {register: getattr(self, register.name) for register in REGISTERS}
-        for register in REGISTERS:
+        values = {register: getattr(self, register.name) for register in self._registers}
+        for register in self._registers:
             if register.access is Access.COUNTER:
                 count = Signal(register.layout.size, name=f"{register.name}_count")
                 with m.If(values[register]):

@@ -10,7 +10,7 @@ from hopfab.golden.outcome import Status
 from hopfab.hdl.axi import LiteBridge, access_signature, core_signature
 from hopfab.hdl.framer import Framer, frame_signature, held_units
 from hopfab.hdl.plan import Plan, Region
-from hopfab.hdl.registers import LIMIT, MAGIC, MODE, STEPS, RegisterFile
+from hopfab.hdl.registers import DROPPED, LIMIT, MAGIC, MODE, STEPS, RegisterFile
 
 
 class Shell(wiring.Component):
@@ -33,6 +33,8 @@ class Shell(wiring.Component):
         Read in the clock after ``frame.recalled``.
     ready : In(1)
         The array can take a probe.
+    dropped : In(1)
+        A pulse for that counter, if the plan has it.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -47,6 +49,7 @@ class Shell(wiring.Component):
                 "limit": Out(LIMIT.layout),
                 "steps": In(STEPS.layout),
                 "ready": In(1),
+                "dropped": In(1),
             }
         )
 
@@ -58,7 +61,7 @@ class Shell(wiring.Component):
         )
         m.submodules.bridge = bridge = LiteBridge(address_width=plan.address_width)
         m.submodules.registers = registers = RegisterFile(
-            address_width=plan.address["offset"].width
+            plan.registers, address_width=plan.address["offset"].width
         )
         wiring.connect(m, wiring.flipped(self.ports.probes), framer.probes)
         wiring.connect(m, wiring.flipped(self.ports.results), framer.results)
@@ -81,6 +84,8 @@ class Shell(wiring.Component):
             registers.unsettled.eq(finished & (frame.trailer.status != Status.SETTLED)),
             framer.open.eq(self.ready & ~bridge.access.valid),
         ]
+        if DROPPED in plan.registers:
+            m.d.comb += registers.dropped.eq(self.dropped)
         self._route(m, bridge, registers, busy=framer.busy | finished)
         return m
 

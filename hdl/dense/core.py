@@ -77,5 +77,7 @@ class DenseCore(wiring.Component):
         ]
 
         if plan.learn:
-            Learner(plan).join(m, frame, state, store.access)
+            learner = Learner(plan)
+            learner.join(m, frame, state, store.access)
+            m.d.comb += shell.dropped.eq(learner.dropped)
         return m

@@ -3,6 +3,7 @@
 from typing import Any
 
 from amaranth import Module, Signal
+from amaranth.lib.wiring import Out
 
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.dense.plan import DensePlan
@@ -14,7 +15,15 @@ class Learner(BaseLearner[DensePlan]):
     """Writes a pattern into the first free slot, or drops it if there is none.
 
     The slot is marked as used last, so a reset leaves the pattern there whole or not at all.
+
+    Members
+    -------
+    dropped : Out(1)
+        High for one clock, with ``done``, if there was no free slot.
     """
+
+    def __init__(self, plan: DensePlan) -> None:
+        super().__init__(plan, dropped=Out(1))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -34,7 +43,7 @@ class Learner(BaseLearner[DensePlan]):
                 with m.Elif(access.ready):
                     m.d.sync += place.row.eq(place.row + 1)
                     with m.If(place.row == plan.slots - 1):
-                        m.next = "Done"
+                        m.next = "Drop"
 
             with m.State("Write"):
                 m.d.comb += [
@@ -53,6 +62,10 @@ class Learner(BaseLearner[DensePlan]):
                 m.d.comb += [access.valid.eq(1), access.write.eq(1), access.wdata.eq(1)]
                 with m.If(access.ready):
                     m.next = "Done"
+
+            with m.State("Drop"):
+                m.d.comb += [self.dropped.eq(1), self.done.eq(1)]
+                m.next = "Idle"
 
             with m.State("Done"):
                 m.d.comb += self.done.eq(1)

@@ -14,12 +14,13 @@ from hopfab.golden.fixed import width
 from hopfab.golden.network import DenseNetwork
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.plan import Plan, check_lanes
+from hopfab.hdl.registers import DROPPED, REGISTERS, Register
 
 MOST_WORDS = 2**20
 """Of patterns: several times the block RAM of any part that hopfab knows."""
 
 _USUAL_BITS_A_CLOCK = 1024
-_MOST_BITS_A_CLOCK = 2**14
+_MOST_BITS_A_CLOCK = 2**13  # Amaranth's simulator fails on a signal that is twice as wide
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +91,10 @@ class DensePlan(Plan):
     @property
     def field_bits(self) -> int:
         return width(VOTES[0] * (self.slots - 1) + LEADER_VOTE + 1)
+
+    @property
+    def registers(self) -> tuple[Register, ...]:
+        return (*REGISTERS, DROPPED) if self.learn else REGISTERS
 
     @property
     def entries(self) -> int:

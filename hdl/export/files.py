@@ -13,7 +13,6 @@ from hopfab.hdl.controller import Controller
 from hopfab.hdl.driver import Array, Driver, settings
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.plan import Region
-from hopfab.hdl.registers import REGISTERS
 
 _WAIVERS = {
     "CASEINCOMPLETE": "every case statement follows a default assignment",
@@ -73,7 +72,7 @@ def companions(driver: Driver, name: str) -> dict[str, str]:
     """The C header, the load image in two forms, and the FuseSoC core file."""
     words, addresses = _hex_words(driver.image()), _hex_words(driver.plan.image_addresses)
     return {
-        f"{name}.h": _render("driver.h", driver, name, registers=REGISTERS),
+        f"{name}.h": _render("driver.h", driver, name),
         f"{name}_image.h": _render("image.h", driver, name, words=words),
         f"{name}_image.hex": _render("image.hex", driver, name, words=words, addresses=addresses),
         f"{name}.core": _render("fusesoc.core", driver, name),

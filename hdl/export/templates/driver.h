@@ -11,7 +11,7 @@
 #define {{ NAME }}_UNITS {{ plan.units }}
 #define {{ NAME }}_BEATS {{ plan.beats }} /* stream words in a state */
 #define {{ NAME }}_SPAN 0x{{ "%X" % 2 ** plan.address_width }}u /* bytes of address space */
-{% for register in registers %}
+{% for register in plan.registers %}
 {% set REGISTER = NAME ~ "_" ~ register.name | upper %}
 
 #define {{ REGISTER }} 0x{{ "%02X" % register.offset }}u /* {{ register.access }} */

@@ -7,6 +7,7 @@ from hopfab.golden.patterns import States, corrupt, random_states
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.dense.driver import DenseDriver
+from hopfab.hdl.registers import DROPPED
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.repertoire import Repertoire
@@ -103,18 +104,29 @@ def full_scale(session: Session, rng: Rng, effort: int) -> None:
 
 
 def learning(session: Session, rng: Rng, effort: int) -> None:
-    """Patterns on the stream fill the gaps, and one too many is dropped."""
+    """Patterns on the stream fill the gaps, and those too many are dropped and counted."""
     plan = _driver(session).plan
+    _fill(session)
     for _ in range(moves.rounds(effort, 8 * _LOOK_CLOCKS * plan.slots, 8)):
         _remove(session, rng, 3)
-        patterns = random_states(rng, min(_free(session) + 1, _MOST_CHANGED), plan.units)
-        driver = _driver(session)
+        patterns = random_states(rng, _free(session) + int(rng.integers(1, 3)), plan.units)
+        driver, dropped = _driver(session), len(patterns) - _free(session)
         session.script.send(driver.packets(patterns), learn=True, answered=False)
         session.driver = driver.adding(patterns[: _free(session)])
         session.clocks += len(patterns) * _LOOK_CLOCKS * plan.slots
-        session.exercised["patterns learned"] += len(patterns)
+        session.count(DROPPED, dropped)
+        session.exercised["patterns learned"] += len(patterns) - dropped
+        session.exercised["patterns dropped"] += dropped
         session.recall(corrupt(rng, patterns[-4:], 1), moves.named("a pattern sent to be learned"))
+        session.check_registers()
         moves.read_some(session, rng, effort)
+
+
+def _fill(session: Session) -> None:
+    """Puts every free slot to use. What is in them stays, so that each takes one write."""
+    driver = _driver(session)
+    if not driver.used.all():
+        _add(session, driver.states(driver.words[~driver.used]))
 
 
 def _add(session: Session, patterns: States) -> None:

@@ -12,7 +12,6 @@ from hopfab.verification.digital.moves import Rng
 from hopfab.verification.digital.session import Session
 
 _READ_ONLY = [register for register in REGISTERS if register.access is Access.STATUS]
-_WRITABLE = [register for register in REGISTERS if register.access is not Access.STATUS]
 _ACCESS_CLOCKS = 12  # from the offer of a transfer on the bus until after its answer
 
 
@@ -59,9 +58,10 @@ def _framing(session: Session, rng: Rng) -> None:
 
 def _settings(session: Session, rng: Rng) -> None:
     """Every bit of every register, both ways."""
-    words = rng.integers(2**WORD, size=len(_WRITABLE))
+    writable = [register for register in session.plan.registers if register not in _READ_ONLY]
+    words = rng.integers(2**WORD, size=len(writable))
     for inverse in 0, 2**WORD - 1:
-        for register, word in zip(_WRITABLE, words ^ inverse, strict=True):
+        for register, word in zip(writable, words ^ inverse, strict=True):
             session.set(register, int(word))
         session.check_registers()
     session.set(LIMIT, 0)
@@ -81,7 +81,7 @@ def _carry(session: Session, rng: Rng, length: int) -> None:
 
 def _refusals(session: Session, rng: Rng, effort: int) -> None:
     """Transfers that must be answered with SLVERR, and change nothing."""
-    mapped = np.append(session.addresses, [register.offset for register in REGISTERS])
+    mapped = np.append(session.addresses, [register.offset for register in session.plan.registers])
     holes = _holes(session, mapped, rng.choice(mapped, 1 + effort // 9_000))
     refused = np.append(holes, [register.offset for register in _READ_ONLY])
     session.write(refused, rng.integers(2**WORD, size=len(refused)), Response.SLVERR)
@@ -102,7 +102,7 @@ def _holes(session: Session, mapped: Integers, samples: Integers) -> Integers:
     origins = np.append([plan.base(region) for region in Region], samples)
     near = np.bitwise_xor.outer(origins, 4 << np.arange(plan.address.size))
     last_register, last_entry, last = (
-        REGISTERS[-1].offset,
+        plan.registers[-1].offset,
         addresses[plan.entries - 1],
         addresses[-1],
     )
@@ -121,7 +121,9 @@ def _crowd(session: Session, rng: Rng) -> None:
         elif turn == 1:
             session.read_back(rng.integers(len(session.addresses), size=1))
         elif turn == 2:
-            session.read([rng.choice([register.offset for register in REGISTERS])], None)
+            session.read(
+                [rng.choice([register.offset for register in session.plan.registers])], None
+            )
         else:
             session.set(LIMIT, 2)
     session.check_registers()

@@ -87,6 +87,10 @@ class Session:
         self.write([register.offset], [word])
         self._registers[register] = word % 2**register.layout.size
 
+    def count(self, counter: registers.Register, events: int) -> None:
+        """Expects a counter to have risen by so many."""
+        self._registers[counter] += events
+
     def configure(self, schedule: Schedule) -> None:
         for register, word in settings(schedule).items():
             if self._registers[register] != word:
@@ -122,8 +126,8 @@ class Session:
 
         self._expected["beats"].append(_Answers(beats, explain))
         self._registers[registers.STEPS] = driver.steps_register(int(golden.steps[-1]))
-        self._registers[registers.RECALLS] += len(golden)
-        self._registers[registers.UNSETTLED] += int(np.sum(golden.codes != Status.SETTLED))
+        self.count(registers.RECALLS, len(golden))
+        self.count(registers.UNSETTLED, int(np.sum(golden.codes != Status.SETTLED)))
         self.clocks += int(driver.usual_clocks(golden).sum())
         self.exercised += situations(batch, golden)
         self.exercised["stalls"] += len(golden) * bool(self._idle or self._stall)
@@ -230,7 +234,7 @@ class Session:
         self.clocks += 10 * len(rows)
 
     def _reset_registers(self) -> None:
-        self._registers = {register: register.word() for register in registers.REGISTERS}
+        self._registers = {register: register.word() for register in self.plan.registers}
         self._registers |= {
             registers.ID: registers.MAGIC,
             registers.SHAPE: self.plan.shape,

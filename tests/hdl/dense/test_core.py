@@ -36,6 +36,7 @@ def test_passes_every_scene(units, count, options):
     (check,) = verdict.checks
     assert verdict
     assert check.exercised["patterns added"] and check.exercised["patterns removed"]
+    assert bool(check.exercised.get("patterns dropped")) == ("learn" in options)
 
 
 @pytest.mark.parametrize(
@@ -58,11 +59,28 @@ def test_a_faulty_core_fails(tmp_path, monkeypatch, module, name, fault):
     assert "in the golden model" in str(verdict)
 
 
+def test_a_core_that_drops_patterns_silently_fails(tmp_path):
+    network, options = random_dense(4, 2), {"slots": 40, "lanes": 1, "learn": True}
+    hopfab.verilog(network, tmp_path, **options)
+    assert "#define HOPFIELD_DROPPED 0x20u" in (tmp_path / "hopfield.h").read_text()
+    core = tmp_path / "hopfield.v"
+    core.write_text(core.read_text().replace("dropped = 1'h1", "dropped = 1'h0"))
+    verdict = hopfab.verify(network, verilog=core, probes=8, evidence=tmp_path, **options)
+    assert not verdict.passed
+    assert "the read of 0x20" in str(verdict)
+
+
 def test_the_verilog_passes_lint(tmp_path):
     hopfab.verilog(random_dense(40, 5), tmp_path, learn=True)
     subprocess.run(
         [program("verilator"), "--lint-only", "-Wall", tmp_path / "hopfield.v"], check=True
     )
+
+
+def test_the_widest_core_can_be_simulated():
+    network = hopfab.DenseNetwork.of(Patterns(random_states(np.random.default_rng(0), 64, 256)))
+    result = hopfab.recall(network, network.patterns[-1:], "rtl", lanes=64, simulator="amaranth")
+    assert result.matches == [network.names[-1]]
 
 
 def test_more_lanes_take_fewer_clocks():
