@@ -77,7 +77,7 @@ def analyze(
         probes: How many random ones sample the basins of threshold units. Left out, up to 10,000.
         budget: The most steps for an exact count beyond 30 units; for graded units, the most
             boxes for the proof of completeness.
-        rtl: Whether to load a sample of the damaged networks into the core, and compare.
+        rtl: Whether to run a sample of the damaged networks on the core, and compare.
         seed: Fixes every sample.
     """
     check_seed(seed)
@@ -123,7 +123,7 @@ def _confirmed(
     if rtl and measures.damage:
         from hopfab.verification.digital.damaged import confirm
 
-        _log.info("Loading damaged weights into the core; --no-rtl leaves this out")
+        _log.info("Running damaged weights on the core; --no-rtl leaves this out")
         check = confirm(network, measures.damage)
     return _Confirmed(**vars(measures), check=check)
 

@@ -26,6 +26,7 @@ MOST_LISTED = 4096
 DEFAULT_BUDGET = 200_000_000
 
 _TABLED = 10  # units; a table then has 128 KB
+_HOPEFUL_INPUTS = 64
 _LARGEST_GROUP = 256
 _LARGEST_NETWORK = 8192  # Python refuses to print a count of many more digits
 _STEPS_A_PRODUCT = 1 / 32
@@ -37,6 +38,13 @@ class Count:
 
     total: int
     states: States | None
+
+
+def usual_budget(network: Network) -> int:
+    """Less where a unit has so many inputs that a count ends soon, or as a rule never."""
+    if isinstance(network, BinaryNetwork) and _most_inputs(network.weights) > _HOPEFUL_INPUTS:
+        return DEFAULT_BUDGET // 10
+    return DEFAULT_BUDGET
 
 
 def count(network: Network, budget: int = DEFAULT_BUDGET) -> Count | None:
@@ -65,10 +73,14 @@ def count(network: Network, budget: int = DEFAULT_BUDGET) -> Count | None:
     return Count(total, states)
 
 
+def _most_inputs(weights: NDArray[np.int16]) -> int:
+    return int(np.count_nonzero(weights, axis=1).max())
+
+
 def _groups(weights: NDArray[np.int16]) -> Iterator[Integers]:
     from scipy.sparse.csgraph import connected_components
 
-    if np.count_nonzero(weights, axis=1).max() > _LARGEST_GROUP:
+    if _most_inputs(weights) > _LARGEST_GROUP:
         yield np.arange(len(weights))  # a graph of so many edges would be dear, and of no use
         return
     number, labels = connected_components(weights != 0, directed=False)

@@ -89,7 +89,7 @@ def survey(
     """Counts the fixed points if it can, and runs random probes. ``effort`` scales the defaults."""
     units = network.units
     counted = counting.count(
-        network, int(effort * counting.DEFAULT_BUDGET) if budget is None else budget
+        network, int(effort * counting.usual_budget(network)) if budget is None else budget
     )
     probes = probes or _enough_probes(network, rng, schedule, effort)
     result = recall(network, random_states(rng, probes, units), schedule)

@@ -13,6 +13,7 @@ from hopfab.golden.analysis.noise import NoiseCurve, noise_curve
 from hopfab.golden.analysis.trials import affordable
 from hopfab.golden.binary import robustness
 from hopfab.golden.dynamics import recall
+from hopfab.golden.errors import InputError
 from hopfab.golden.graded.equilibria import Equilibria
 from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.outcome import Status
@@ -51,11 +52,13 @@ class Resilience:
         memories: One for each pattern.
         noise: Their recall against noise.
         damage: Against cuts and against upsets, if it has weights and is not too large.
+        unmeasured: If there are memories but no ``damage``, why not.
     """
 
     memories: tuple[Memory, ...] = ()
     noise: NoiseCurve | None = None
     damage: tuple[DamageCurve, ...] = ()
+    unmeasured: str | None = None
 
 
 def resilience(
@@ -68,10 +71,15 @@ def resilience(
     proved = _radii(network)
     rates = [None if rate is None else rate.tolist() for rate in map(noise.rates_of, range(count))]
     memories = tuple(map(Memory, network.names, network.holds.tolist(), margins, proved, rates))
-    if isinstance(network, DenseNetwork) or network.units > MOST_UNITS[network.kind]:
-        return Resilience(memories=memories, noise=noise)
-    curves = fail_soft(network, rng, schedule, effort)
-    return Resilience(memories=memories, noise=noise, damage=curves)
+    found = Resilience(memories=memories, noise=noise)
+    if isinstance(network, DenseNetwork):
+        return replace(found, unmeasured="it is measured on weights, and this network has none")
+    if network.units > (most := MOST_UNITS[network.kind]):
+        return replace(found, unmeasured=f"it is measured up to {most:,} units")
+    try:
+        return replace(found, damage=fail_soft(network, rng, schedule, effort))
+    except InputError as refusal:  # of fixed point, which not every graded network fits
+        return replace(found, unmeasured=f"no core can hold these weights. {refusal}")
 
 
 def _radii(network: Network) -> list[int | None]:

@@ -8,7 +8,7 @@ from hopfab.analysing import Analysis
 from hopfab.cli import answers
 from hopfab.cli.analysis.tables import table
 from hopfab.cli.running import Answer
-from hopfab.golden.analysis.damage import MOST_UNITS, DamageCurve
+from hopfab.golden.analysis.damage import DamageCurve
 from hopfab.golden.analysis.noise import Confusion, NoiseCurve
 from hopfab.golden.analysis.study import Memory
 from hopfab.golden.errors import listing
@@ -32,6 +32,7 @@ def answer(found: Analysis) -> Answer:
             for one in (noise.confusions if noise else ())
         ],
         "fail_soft": {curve.fault: _damage_facts(curve) for curve in found.damage},
+        "unmeasured": found.unmeasured,
         "passed": found.passed,
         "checks": answers.of_verdict(Verdict((found.check,))).facts["checks"]
         if found.check
@@ -77,15 +78,13 @@ def _confusion_row(confusion: Confusion) -> dict[str, str]:
     return {
         "pattern": listing([confusion.pattern]),
         "taken for": listing([confusion.taken_for]),
-        "with up to 25% noise": f"{confusion.share.value:.1%}",
+        "with up to 25% noise": f"{confusion.share.value:.2%}",
     }
 
 
 def _damage_lines(found: Analysis) -> Iterator[str]:
     if not found.damage:
-        most = MOST_UNITS.get(found.network.kind)
-        scope = f"up to {most:,} units" if most else "on weights, and this network has none"
-        yield from ["", f"Fail-soft is measured {scope}."]
+        yield from ["", f"Fail-soft is left out: {found.unmeasured}."]
         return
     first = found.damage[0]
     yield ""

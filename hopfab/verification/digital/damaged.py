@@ -1,62 +1,64 @@
-"""Confirms fail-soft on RTL: a core powers up sound, and is loaded with damaged weights."""
+"""Confirms fail-soft on RTL, with cores that power up holding damaged weights.
+
+Loading them over the bus would take far more clocks than the probes do.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from hopfab.backends.rtl import Design, driver
+from hopfab.backends.rtl import Design
 from hopfab.golden.analysis.damage import DamageCurve
-from hopfab.golden.network import BinaryNetwork, Network
-from hopfab.hdl.driver import Array, MatrixDriver
-from hopfab.hdl.sim.simulators import Simulator
+from hopfab.golden.graded.sizing import fixed_point
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network
+from hopfab.golden.schedule import Schedule
+from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.hdl.driver import Array, Driver
+from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.verification.verdict import Check
 
 _MOST_PROBES = 16  # for each damaged network
 _UNIT_CLOCKS = 100_000  # for them, beyond the first
+_FEWEST_UNITS = 32  # a smaller core is hardly faster to simulate
+_LANES = 256
 _MOST_STEPS = 8  # of threshold units, which may wander for ever once they are damaged
-_WIDEST = 256  # units up to which the fastest core compiles in seconds
-_LANES = 32
-
-
-class _Reloaded(Design):
-    """The simulator of a sound core, with the load image and the answers of other weights."""
-
-    def __init__(self, sound: Design, weights: Array) -> None:
-        assert isinstance(sound.driver, MatrixDriver)
-        super().__init__(sound.driver.reweighted(weights, sound.driver.bias))
-        self._sound = sound
-
-    def simulator(self, clocks: int, *, on_verilog: bool = False) -> Simulator:
-        return self._sound.simulator(clocks, on_verilog=on_verilog)
 
 
 def confirm(network: Network, curves: Sequence[DamageCurve]) -> Check:
     """Each curve's sample must give the golden state, status and count, bit for bit."""
-    sound = Design(driver(network, lanes=_LANES if network.units > _WIDEST else None))
-    faults = [fault for curve in curves for fault in _compared(sound, curve)]
+    faults = [fault for curve in curves for fault in _compared(network, curve)]
     mismatches = [fault for fault in faults if fault]
     return Check(
         on="rtl",
-        what=f"{len(curves)} damaged networks, loaded into the core over its bus",
+        what=f"{len(curves)} damaged networks, each in its core",
         probes=len(faults),
         mismatches=len(mismatches),
         problems=tuple(mismatches[:1]),
     )
 
 
-def _compared(sound: Design, curve: DamageCurve) -> Iterator[str]:
+def _holding(network: Network, weights: Array) -> Driver:
+    """A core with these weights that takes few clocks, so that it is seldom worth compiling."""
+    if isinstance(network, GradedNetwork):
+        return GradedDriver.of(network, replace(fixed_point(network), weights=weights))
+    assert isinstance(network, BinaryNetwork)
+    lanes = _LANES if network.units > _LANES else None
+    return BinaryDriver.of(network.reweighted(weights, network.bias), lanes=lanes)
+
+
+def _compared(network: Network, curve: DamageCurve) -> Iterator[str]:
     """For each probe, what is wrong with its result, or nothing."""
-    sample = curve.sample
-    design = _Reloaded(sound, sample.weights)
-    host, probes = design.driver, sample.probes[:_MOST_PROBES]
-    schedule = curve.schedule
-    if isinstance(host.network, BinaryNetwork):
-        schedule = replace(schedule, limit=min(schedule.limit, _MOST_STEPS))
+    sample, schedule = curve.sample, curve.schedule
+    host, probes = _holding(network, sample.weights), sample.probes[:_MOST_PROBES]
+    affordable, most = _UNIT_CLOCKS // max(network.units, _FEWEST_UNITS), _MOST_STEPS
+    if isinstance(network, GradedNetwork):
+        time_constant = host.usual_clocks(host.golden(probes[:1], Schedule(limit=1)))[0]
+        most = max(affordable // int(time_constant), 1)
+    schedule = replace(schedule, limit=min(schedule.limit, most))
     golden = host.golden(probes, schedule)
-    work = host.usual_clocks(golden).cumsum() * host.plan.units
-    count = max(int(np.sum(work <= _UNIT_CLOCKS)), 1)
-    got = host.result_beats(design.recall(probes[:count], schedule, load=True))
+    count = max(int(np.sum(host.usual_clocks(golden).cumsum() <= affordable)), 1)
+    got = host.result_beats(Design(host).recall(probes[:count], schedule))
     for row, (ours, theirs) in enumerate(zip(got, host.result_beats(golden), strict=False)):
         where = "" if np.array_equal(ours, theirs) else host.first_difference(ours, theirs)
         yield where and f"With {sample.faults:,} {curve.fault}, on probe {row}: {where}"

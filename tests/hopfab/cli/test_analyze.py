@@ -8,10 +8,11 @@ from click.testing import CliRunner
 from PIL import Image
 
 from hopfab import BinaryNetwork, DenseNetwork, GradedNetwork, analyze, store
+from hopfab.backends.rtl import Design, driver
 from hopfab.cli import main
 from hopfab.golden.patterns import random_states
-from hopfab.hdl.sim.script import Script
 from hopfab.report import portrait
+from hopfab.verification.digital import damaged
 
 PAIR = GradedNetwork.of([[0, 1], [1, 0]])
 MEMORY = store([[1] * 8, [1] * 4 + [-1] * 4, [1, 1, -1, -1] * 2], rule="hebb")
@@ -132,14 +133,20 @@ def test_a_dense_memory_has_no_energy_and_no_damage():
 
 
 @pytest.mark.parametrize("network", [MEMORY, PAIR])
-def test_damage_is_confirmed_on_a_core_that_is_really_loaded(network, monkeypatch):
+def test_damage_is_confirmed_on_a_core_that_really_holds_it(network, monkeypatch):
     (check,) = json.loads(run(network, "--rtl", "--json"))["checks"]
     assert (check["on"], check["mismatches"]) == ("rtl", 0)
     assert check["probes"] > 0
 
-    write = Script.write
-    monkeypatch.setattr(Script, "write", lambda s, at, word: np.ndim(at) or write(s, at, word))
+    monkeypatch.setattr(damaged, "Design", lambda _: Design(driver(network)))  # a sound core
     assert "FAIL  rtl" in run(network, "--rtl", status=1)
+
+
+def test_a_graded_network_that_no_core_can_hold_still_has_its_equilibria():
+    network = GradedNetwork.of([[0, 1], [1, 0]], gain=1e6)
+    found = analyze(network, seed=1, budget=1000)
+    assert (len(found.stable), found.damage, found.passed) == (2, (), True)
+    assert "steps for each time constant" in found.unmeasured
 
 
 @pytest.mark.parametrize(
