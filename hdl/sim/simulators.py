@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shutil
+import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -53,7 +54,13 @@ class Builtin(Simulator):
 
     def __init__(self, core: wiring.Component) -> None:
         self._bench = Bench(core, address_width=len(core.bus.awaddr))
-        self._simulator = AmaranthSimulator(self._bench)
+        # It compiles masks into decimal text, and those of a wide core pass Python's limit.
+        digits = sys.get_int_max_str_digits()
+        sys.set_int_max_str_digits(0)
+        try:
+            self._simulator = AmaranthSimulator(self._bench)
+        finally:
+            sys.set_int_max_str_digits(digits)
         self._simulator.add_clock(_CLOCK_SECONDS)
         self._simulator.add_testbench(self._play)
         self._instructions: list[int] = []
