@@ -1,0 +1,1 @@
+"""Optimisation: problems as energies, and annealing to find their lowest states."""
