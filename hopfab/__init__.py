@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "BinaryCore": "hdl.binary.core",
     "BinaryNetwork": "golden.network",
+    "BoltzmannMachine": "golden.stochastic.learning",
     "CohenGrossberg": "golden.graded.systems",
     "DenseNetwork": "golden.network",
     "GradedCore": "hdl.graded.core",

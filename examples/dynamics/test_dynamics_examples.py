@@ -22,3 +22,9 @@ def test_one_orthant_holds_two_stable_states(capsys, tmp_path, monkeypatch):
     assert "[ 0.3083 29.6121]" in first
     assert summary == "Stable: 2 of 3. Proved complete: True."
     assert Path("one_orthant.png").exists()
+
+
+def test_the_encoder_finds_a_code_for_each_pattern():
+    found = runpy.run_path(HERE / "encoder.py")
+    assert len(np.unique(found["codes"], axis=0)) == 4
+    assert found["machine"].log_likelihood(found["patterns"]) > np.log(0.9 / 4)
