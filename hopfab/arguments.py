@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypedDict
 from hopfab.golden.errors import InputError
 
 if TYPE_CHECKING:
-    from hopfab.golden.network import Network
+    from hopfab.golden.network import Network, SparseNetwork
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = PathLike | Sequence[PathLike]
@@ -42,11 +42,14 @@ def checked_name(name: str) -> str:
     return name
 
 
-def as_network(network: "Network | PathLike") -> "Network":
-    """A network, or the one saved at a path."""
-    from hopfab.golden.network import load
+def as_network(network: "Network | SparseNetwork | PathLike") -> "Network":
+    """A network that back ends can run, or the one saved at a path."""
+    from hopfab.golden.network import SparseNetwork, load
 
-    return load(network) if isinstance(network, str | os.PathLike) else network
+    opened = load(network) if isinstance(network, str | os.PathLike) else network
+    if isinstance(opened, SparseNetwork):
+        raise opened.refusal()
+    return opened
 
 
 def as_paths(paths: Paths) -> list[Path]:

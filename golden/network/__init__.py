@@ -9,24 +9,32 @@ from hopfab.golden.network import archive
 from hopfab.golden.network.base import check_shapes, check_units
 from hopfab.golden.network.binary import BinaryNetwork
 from hopfab.golden.network.dense import DenseNetwork
+from hopfab.golden.network.encoding import of_energy
 from hopfab.golden.network.graded import GradedNetwork
+from hopfab.golden.network.sparse import SparseNetwork
+from hopfab.golden.network.stochastic import StochasticNetwork
 
 __all__ = [
     "BinaryNetwork",
     "DenseNetwork",
     "GradedNetwork",
     "Network",
+    "SparseNetwork",
+    "StochasticNetwork",
     "check_shapes",
     "check_units",
     "load",
+    "of_energy",
 ]
 
 Network: TypeAlias = BinaryNetwork | DenseNetwork | GradedNetwork
 
-_KINDS: dict[str, type[Network]] = {network.kind: network for network in get_args(Network)}
+_KINDS: dict[str, type[Network | SparseNetwork]] = {
+    network.kind: network for network in (*get_args(Network), StochasticNetwork, SparseNetwork)
+}
 
 
-def load(path: str | os.PathLike[str]) -> Network:
+def load(path: str | os.PathLike[str]) -> Network | SparseNetwork:
     """Opens a saved network."""
     arrays, meta = archive.read(Path(path))
     if meta["kind"] not in _KINDS:
