@@ -21,11 +21,18 @@ def aligned(values: NDArray[Any]) -> NDArray[Any]:
     return copy
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
-    """Of the block from entry ``start`` on, counted through the whole of a contiguous array."""
+def block_at(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> Any:
+    """The address of the block from entry ``start`` on, counted through a contiguous array."""
     data = context.make_array(kind)(context, builder, array).data
     block = ir.VectorType(context.get_data_type(kind.dtype), BLOCK)
     return builder.bitcast(builder.gep(data, [start]), block.as_pointer())
+
+
+def repeated(builder: Any, value: Any) -> Any:
+    """A block with ``value`` in every place."""
+    first = ir.IntType(32)(0)
+    block = builder.insert_element(ir.VectorType(value.type, BLOCK)(None), value, first)
+    return builder.shuffle_vector(block, block, ir.VectorType(first.type, BLOCK)(None))
 
 
 @intrinsic
@@ -33,7 +40,7 @@ def negatives(_typing: Any, array: Any, start: Any) -> Any:
     """A word whose bit ``i`` is set if entry ``start + i`` is negative."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        block = builder.load(_address(context, builder, array, *arguments), align=1)
+        block = builder.load(block_at(context, builder, array, *arguments), align=1)
         return builder.bitcast(builder.icmp_signed("<", block, block.type(None)), ir.IntType(BLOCK))
 
     return types.uint64(array, types.intp), generate
@@ -44,13 +51,10 @@ def add_scaled(_typing: Any, sums: Any, start: Any, terms: Any, origin: Any, fac
     """To the block of ``sums`` at ``start``, adds ``factor`` times ``terms``' at ``origin``."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        target = _address(context, builder, sums, *arguments[:2])
+        target = block_at(context, builder, sums, *arguments[:2])
         block = builder.load(target, align=1)
-        term = builder.load(_address(context, builder, terms, *arguments[2:4]), align=1)
-        first = ir.IntType(32)(0)
-        factors = builder.insert_element(block.type(None), arguments[4], first)
-        factors = builder.shuffle_vector(factors, factors, ir.VectorType(first.type, BLOCK)(None))
-        scaled = builder.mul(builder.sext(term, block.type), factors)
+        term = builder.load(block_at(context, builder, terms, *arguments[2:4]), align=1)
+        scaled = builder.mul(builder.sext(term, block.type), repeated(builder, arguments[4]))
         builder.store(builder.add(block, scaled), target, align=1)
 
     return types.void(sums, types.intp, terms, types.intp, sums.dtype), generate

@@ -1,0 +1,47 @@
+"""The temperatures between which a problem freezes, read from its local minima.
+
+The weights alone cannot tell: under a one-hot penalty they are huge, and all but cancel. What a
+flip costs in a local minimum can, for any kind of problem.
+"""
+
+import numpy as np
+
+from hopfab.golden.fixed import Reals
+from hopfab.golden.ising.energy import Ising
+from hopfab.golden.ising.replicas import DESCENT, Replicas, reach, unpack
+
+_MINIMA = 8
+_MELTING = 0.18  # the hot end, as a share of the root mean square cost of a flip
+_FROZEN = 5e-4  # at the cold end, about this share of visits go uphill
+
+
+def temperatures(ising: Ising) -> tuple[float, float]:
+    """The hot and the cold end of an anneal: τ, at which states follow exp(-E/τ)."""
+    return freezing_range(Replicas(ising))
+
+
+def freezing_range(replicas: Replicas) -> tuple[float, float]:
+    """``temperatures``, for a problem that is ready to be annealed."""
+    ising, rng = replicas.ising, np.random.default_rng(0)
+    states = replicas.random(rng)
+    replicas.sweep(states, DESCENT, rng)
+    minima = unpack(states, np.arange(_MINIMA)).T
+    # A unit whose bias outweighs all its neighbours has nothing to decide.
+    pull = reach(ising)
+    free = np.abs(ising.bias) < pull
+    if not free.any():
+        free, pull = ising.bias != 0, np.abs(ising.bias)
+    costs = 2 * np.abs(ising.weights @ minima + ising.bias[:, None])[free]
+    uphill = np.sort(costs[costs > 1e-12 * pull[free, None]])
+    if not len(uphill):
+        return 1.0, 1.0
+    hot = _MELTING * uphill[-1] * np.sqrt(np.sum((uphill / uphill[-1]) ** 2) / costs.size)
+    # If a share s of flips cost ΔE or less, at least s exp(-ΔE/τ) of visits go uphill.
+    exponents = np.log(np.arange(1, len(uphill) + 1) / (costs.size * _FROZEN))
+    cold = 1 / max(np.max(exponents / uphill), 2 / hot)
+    return float(hot), float(cold)
+
+
+def schedule(hot: float, cold: float, sweeps: int) -> Reals:
+    """A temperature for each sweep, falling by a constant ratio."""
+    return hot * (cold / hot) ** np.linspace(0, 1, sweeps)
