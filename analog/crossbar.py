@@ -14,18 +14,27 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.analog.annealing import seed_of
 from hopfab.analog.neurons import Neuron, cmos, opamp
 from hopfab.analog.neurons.amplifier import Amplifier
 from hopfab.analog.neurons.measuring import Response, measure
 from hopfab.analog.scale import Scale
 from hopfab.analog.tuning import continuous_model, probe_levels
 from hopfab.analog.waveforms import Waveforms
+from hopfab.golden.continuous.annealing import Anneal
 from hopfab.golden.continuous.lagging import Curves, LaggingModel
 from hopfab.golden.continuous.model import ACCURACY, ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.graded.dynamics import REST
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
+from hopfab.golden.network import (
+    BinaryNetwork,
+    DenseNetwork,
+    GradedNetwork,
+    Network,
+    SparseNetwork,
+    StochasticNetwork,
+)
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
 
@@ -34,7 +43,7 @@ Resistor = tuple[str, str, str, float]
 
 _LEAST_LEAK = 0.1  # of the heaviest row's conductance
 _HALF_RAIL = 0.5
-_BINARY_TAUS, _GRADED_TAUS = 64, 256
+_BINARY_TAUS, _GRADED_TAUS, _ANNEAL_TAUS = 64, 256, 128
 _STEP_ERROR = 1e-4
 _LAPPING_STEP_ERROR = 3e-6  # graded units that may oscillate gather error in phase, lap by lap
 # Of graded outputs: the smallest that counts as a signal, and the largest that a capacitor must
@@ -48,6 +57,13 @@ def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork:
         raise InputError(
             "A dense memory keeps patterns in place of weights, so it has no crossbar circuit; "
             "`hopfab verilog` and --on rtl give its core, and --rule trained gives a circuit"
+        )
+    if isinstance(network, SparseNetwork):
+        raise network.refusal()
+    if isinstance(network, StochasticNetwork) and (len(network.patterns) or not network.best):
+        raise InputError(
+            "A circuit can anneal a problem, but cannot keep a temperature or recall under one; "
+            "use --on golden or --on rtl"
         )
     return network
 
@@ -72,6 +88,7 @@ class Crossbar:
         step_error: The error allowed in one time step, as a share of a capacitor's voltage.
         amplifier: Each unit's, as parts. None if it is ideal.
         response: What that amplifier does in ngspice, under the mean load of an output.
+        anneal: The ramps of gain and noise, if it anneals. ``gain`` is then the last one.
     """
 
     model: ContinuousModel
@@ -88,13 +105,15 @@ class Crossbar:
     step_error: float
     amplifier: Amplifier | None = None
     response: Response | None = None
+    anneal: Anneal | None = None
 
     @classmethod
     def of(cls, network: Network, scale: Scale = Scale(), neuron: Neuron = Neuron()) -> Self:
         """The circuit that holds the patterns of ``network``."""
         network = with_circuit(network)
+        anneals = isinstance(network, StochasticNetwork)
         if binary := isinstance(network, BinaryNetwork):
-            model = continuous_model(network)
+            model = continuous_model(network, anneals=anneals)
             levels = probe_levels(model)
         else:
             model = network.model
@@ -118,6 +137,8 @@ class Crossbar:
             limit_taus=_BINARY_TAUS if binary else _GRADED_TAUS,
             step_error=_STEP_ERROR if binary or model.symmetric else _LAPPING_STEP_ERROR,
         )
+        if anneals:
+            ideal = replace(ideal, anneal=Anneal.of(model), limit_taus=_ANNEAL_TAUS)
         return ideal if neuron.ideal else ideal._with(neuron)
 
     def _with(self, neuron: Neuron) -> Self:
@@ -126,6 +147,11 @@ class Crossbar:
             raise InputError(
                 "A graded network's states are set by the exact curve of its units, which "
                 f"--neuron {neuron.kind} does not have; use --neuron ideal, or a binary rule"
+            )
+        if self.anneal:
+            raise InputError(
+                f"Annealing needs a gain that a pin controls, which --neuron {neuron.kind} does "
+                "not have; use --neuron ideal"
             )
         loads = np.hstack([self.weight_siemens, -self.weight_siemens]).clip(min=0).sum(axis=0)
         if neuron.kind == "opamp":
@@ -187,16 +213,41 @@ class Crossbar:
             return self.model.potentials(probes) * self.potential_volts
         return probes * self.probe_volts
 
-    def golden(self, start_volts: Reals, seconds: Reals, accuracy: float = ACCURACY) -> Waveforms:
-        """What the model says that the circuit does. Parts enter only through a real amplifier."""
-        potentials = self.equations.trajectory(
-            start_volts / self.potential_volts, seconds / self.scale.tau, accuracy
-        )
+    def golden(
+        self,
+        start_volts: Reals,
+        seconds: Reals,
+        accuracy: float = ACCURACY,
+        resume: tuple[float, Reals] | None = None,
+    ) -> Waveforms:
+        """What the model says that the circuit does. Parts enter only through a real amplifier.
+
+        With ``resume``, a time and the capacitors' voltages then, the run goes on from there.
+        """
+        since, volts = resume or (0.0, start_volts)
+        start, taus = volts / self.potential_volts, seconds / self.scale.tau
+        since /= self.scale.tau
+        if self.anneal:
+            potentials = self.anneal.trajectory(start, taus, seed_of(start_volts), accuracy, since)
+        else:
+            potentials = self.equations.trajectory(start, taus - since, accuracy)
         return Waveforms(
             seconds=seconds,
             capacitor_volts=potentials * self.potential_volts,
-            output_volts=self.equations.outputs(potentials) * self.scale.supply,
+            output_volts=self.outputs(potentials, seconds) * self.scale.supply,
         )
+
+    def outputs(self, potentials: Reals, seconds: Reals) -> Reals:
+        """What the amplifiers make of a row of potentials at each time."""
+        if self.anneal:
+            return self.anneal.outputs(potentials, seconds / self.scale.tau)
+        return self.equations.outputs(potentials)
+
+    @property
+    def noise_amperes(self) -> float:
+        """The amplitude of each sine in a noise source, at its strongest."""
+        potential = self.anneal.amplitude if self.anneal else 0.0
+        return potential * self.potential_volts * self.farads / self.scale.tau
 
     def swing(self, run: Waveforms) -> Reals:
         """For each capacitor, the span between ± the most that it reaches, or a small signal."""
@@ -204,6 +255,8 @@ class Crossbar:
 
     def state(self, run: Waveforms) -> NDArray[Any]:
         """Where a run ended: in ±1, or the outputs v of graded units."""
+        if self.anneal:  # as its deck reads it
+            return np.where(run.output_volts[-1] > 0, 1, -1).astype(np.int8)
         return run.output_volts[-1] / self.scale.supply if self.graded else run.rails()
 
     @property

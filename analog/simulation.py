@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,11 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.deck import INSTANCE, bench, transient
+from hopfab.analog.deck import INSTANCE, bench, seed_source, seed_volts, transient
 from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker, batch, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, number, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
+
+HOPELESS_RUNS = 4
+"""So many failures before any success mean that the netlist itself is broken."""
 
 # A run pauses now and then to see whether it has settled. Its length sets its longest step, so one
 # that gets to its end starts again, and longer.
@@ -27,10 +30,11 @@ _LAST_PAUSE = 0.75  # of a run
 
 @contextmanager
 def simulate(
-    crossbar: Crossbar, subcircuit: Subcircuit, probes: NDArray[Any]
+    crossbar: Crossbar, subcircuit: Subcircuit, probes: Iterable[NDArray[Any]]
 ) -> Iterator[Iterator[Waveforms | SimulationError]]:
     """Gives each probe's waveforms in turn, or the reason why it has none."""
-    netlist = f"* hopfab\n{bench(crossbar, subcircuit.name)}{subcircuit.text}\n.end"
+    cards = bench(crossbar, subcircuit.name) + seed_source(crossbar)
+    netlist = f"* hopfab\n{cards}{subcircuit.text}\n.end"
     with Pool(netlist, subcircuit.path and subcircuit.path.parent) as pool:
         yield pool.map(partial(_settle, crossbar), probes)
 
@@ -62,6 +66,11 @@ def _ever_longer(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Ite
         f"alter c.x{INSTANCE}.c{unit} ic = {number(volts)}"
         for unit, volts in enumerate(crossbar.precharge(probe))
     ]
+    if crossbar.anneal:  # it may seem to rest while its ramps still run
+        seed, taus = f"alter vseed dc = {seed_volts(crossbar, probe)}", crossbar.limit_taus
+        commands = [*precharge, seed, transient(crossbar, taus)]
+        yield _advance(crossbar, worker, commands, taus, pause=False)
+        return
     taus, pause = 0, float(_FIRST_PAUSE_TAUS)
     while taus < crossbar.limit_taus:
         taus = min(max(_LONGER * taus, _FIRST_RUN_TAUS), crossbar.limit_taus)

@@ -7,6 +7,7 @@ from hopfab.golden.fixed import Reals
 from hopfab.golden.network import BinaryNetwork
 
 _KEEPER = 0.5  # less than any whole field, so it decides ties and nothing else
+_KEEPER_LOOP_GAIN = 2.5  # holds a tied output within 2% of its rail
 _MOST_DROOP = 0.01  # of the rail, in an output that holds a pattern
 _WIDEST_MARGIN = 1 / 2  # of the typical field; an amplifier softer than that blurs recall
 _FINEST_MARGIN = 1 / 32  # of the typical field, where no pattern says what is needed
@@ -14,8 +15,11 @@ _LEAST_LEVEL = 1 / 16  # of the largest field, so that a probe is never lost in 
 _STAGGER = 0.25
 
 
-def continuous_model(network: BinaryNetwork) -> ContinuousModel:
-    """Equations, with R = C = 1, that hold every pattern that ``network`` holds."""
+def continuous_model(network: BinaryNetwork, *, anneals: bool = False) -> ContinuousModel:
+    """Equations, with R = C = 1, that hold every pattern that ``network`` holds.
+
+    A circuit that ``anneals`` may end anywhere, so there every unit is ready for a tie.
+    """
     patterns = network.patterns[network.holds]
     weights = network.weights.astype(np.float64)
     # A bias that outweighs every row decides alone; more of it would only shrink other signals.
@@ -31,6 +35,8 @@ def continuous_model(network: BinaryNetwork) -> ContinuousModel:
     else:
         margin = max(1, _FINEST_MARGIN * typical)
     gain = _holding_gain(weights, min(margin, _WIDEST_MARGIN * typical))
+    if anneals:
+        weights += np.diag(np.full(len(weights), _KEEPER_LOOP_GAIN / gain))
     return ContinuousModel(weights=weights, bias=bias, gain=gain)
 
 

@@ -14,7 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hopfab.golden.continuous.model import ACCURACY, integrate
+from hopfab.golden.continuous.model import ACCURACY, integrate, timeless
 from hopfab.golden.fixed import Reals
 
 _TABLE_ACCURACY = 1e-4  # any finer would only trace the corners between the curves' points
@@ -105,7 +105,7 @@ class LaggingModel:
         """The potentials at each of the rising ``times``, from ``start`` and w = 0 at time 0."""
         state = np.concatenate([start, np.zeros_like(self.bias)])
         accuracy, gain = max(accuracy, _TABLE_ACCURACY), self.curves.slopes[0].max()
-        states = integrate(self.rates, self.jacobian, state, times, accuracy, gain)
+        states = integrate(*timeless(self.rates, self.jacobian), state, times, accuracy, gain)
         return states[:, : len(self.bias)]
 
     def worst_beyond(self, floors: Reals) -> tuple[Reals, Reals]:

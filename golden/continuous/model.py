@@ -16,6 +16,8 @@ from hopfab.golden.fixed import Reals
 
 ACCURACY = 1e-9
 
+OfStateAndTime = Callable[[Reals, float], Reals]
+
 _MOST_STEPS = 10_000_000
 _NEWTON_STEPS = 40
 _NEWTON_DONE = 1e-6
@@ -168,16 +170,24 @@ class ContinuousModel:
 
         ``accuracy`` bounds each step's error, relative to u or, near zero, to 1/λ.
         """
-        return integrate(self.rates, self.jacobian, start, times, accuracy, self.gain)
+        return integrate(*timeless(self.rates, self.jacobian), start, times, accuracy, self.gain)
+
+
+def timeless(
+    rates: Callable[[Reals], Reals], jacobian: Callable[[Reals], Reals]
+) -> tuple[OfStateAndTime, OfStateAndTime]:
+    """Equations that time does not enter, as `integrate` takes them."""
+    return lambda state, _: rates(state), lambda state, _: jacobian(state)
 
 
 def integrate(
-    rates: Callable[[Reals], Reals],
-    jacobian: Callable[[Reals], Reals],
+    rates: OfStateAndTime,
+    jacobian: OfStateAndTime,
     start: ArrayLike,
     times: Reals,
     accuracy: float,
     gain: float,
+    since: float = 0,
 ) -> Reals:
     """The state at each of ``times``. Near zero, ``accuracy`` is relative to 1/``gain``."""
     from scipy.integrate import ODEintWarning, odeint
@@ -185,10 +195,10 @@ def integrate(
     # LSODA, since an amplifier that rests on its slope makes the equations stiff.
     with warnings.catch_warnings(action="error", category=ODEintWarning):
         return odeint(
-            lambda state, _: rates(state),
+            rates,
             start,
-            np.append(0.0, times),
-            Dfun=lambda state, _: jacobian(state),
+            np.append(since, times),
+            Dfun=jacobian,
             rtol=accuracy,
             atol=accuracy / gain,
             mxstep=_MOST_STEPS,

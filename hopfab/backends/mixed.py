@@ -22,7 +22,7 @@ from hopfab.analog.scale import Scale
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork, Network
+from hopfab.golden.network import BinaryNetwork, Network, StochasticNetwork
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.patterns import States
 from hopfab.golden.progress import progress
@@ -157,6 +157,11 @@ def check_binary(network: Network) -> None:
         raise InputError(
             "The mixed-signal controller loads and reads one bit for each unit, so it cannot run "
             f"a {network.kind} network; use --on spice or --on rtl"
+        )
+    if isinstance(network, StochasticNetwork):
+        raise InputError(
+            "The mixed-signal controller has no ramps of gain and noise, so it cannot anneal; "
+            "use --on spice or --on rtl"
         )
 
 

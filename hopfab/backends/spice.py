@@ -49,12 +49,14 @@ def recall(
 ) -> Recall:
     """Runs each row of ``probes`` through the subcircuit until it settles or time runs out.
 
-    That is after ``limit`` time constants: by default 64, or 256 for graded units. A probe on
-    which ngspice fails gets the status ``failed``, and the others go on.
+    That is after ``limit`` time constants: by default 64, 256 for graded units, or 128 for an
+    anneal. A probe on which ngspice fails gets the status ``failed``, and the others go on.
     """
     crossbar = Crossbar.of(network, scale, neuron)
     if limit is not None:
         crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
+    if crossbar.anneal and crossbar.limit_taus < (ramps := crossbar.anneal.corners[-1]):
+        raise InputError(f"The anneal takes {ramps:g} time constants, more than --limit {limit}")
     states, codes = np.zeros(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
     failures = {}
     for row, run in enumerate(_runs(crossbar, probes)):

@@ -16,20 +16,21 @@ from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.scale import Scale
-from hopfab.analog.simulation import run_deck, simulate
+from hopfab.analog.simulation import HOPELESS_RUNS, run_deck, simulate
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import listing
+from hopfab.golden.fixed import Reals
 from hopfab.golden.network import Network
 from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.verification import sampling
+from hopfab.verification.annealed import AnnealReference
 from hopfab.verification.probes import ProbeSet
 from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
 
 _MOST_UNDECIDED = 0.05  # of the noisy probes
-_HOPELESS_RUNS = 4  # so many failures before any success mean that the netlist itself is broken
 _CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
 
 _README = """\
@@ -149,7 +150,7 @@ class Trial:
                 name, probe = drawn.describe(row), drawn.values[row]
                 if isinstance(run, SimulationError):
                     failures.append(f"{name}: {run}")
-                    if len(failures) == _HOPELESS_RUNS and not (first or findings):
+                    if len(failures) == HOPELESS_RUNS and not (first or findings):
                         failures.append("No probe has run, so no more were tried")
                         break
                     continue
@@ -167,14 +168,23 @@ class Trial:
         files = deck.files(self.network, self.crossbar, self.subcircuit, probe, about)
         outputs = run_deck(self.crossbar, self.subcircuit, files[name])
         where = Reference(self.crossbar, probe, np.zeros(1), self.rng).final_difference(outputs)
+        if where and self.crossbar.anneal and self._ends_soundly(probe, outputs):
+            return []
         return [self._mismatch(name, where, probe, None)] if where else []
+
+    def _ends_soundly(self, probe: NDArray[Any], outputs: Reals) -> bool:
+        """Whether an anneal that keeps to the tolerance ends on the same sides as ``outputs``."""
+        with self.simulate(self.crossbar, probe[None]) as (run,):
+            if isinstance(run, SimulationError):
+                raise run
+        same = np.array_equal(run.output_volts[-1] > 0, outputs > 0)
+        return same and not self._judge("", probe, run).mismatch
 
     def _judge(
         self, name: str, probe: NDArray[Any], run: Waveforms, pairs: int = PAIRS
     ) -> _Finding:
-        comparison = self.compare(
-            Reference(self.crossbar, probe, run.seconds, self.rng, pairs), run
-        )
+        kind = AnnealReference if self.crossbar.anneal else Reference
+        comparison = self.compare(kind(self.crossbar, probe, run.seconds, self.rng, pairs), run)
         where, status = comparison.difference, self.status(run)
         return _Finding(
             comparison,
@@ -253,7 +263,7 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
     elif _all_undecided(findings):
         problems.append(
             "Every probe is undecided: this network's course changes within the tolerance, as "
-            "it does when asymmetric weights make it chaotic"
+            "it does when asymmetric weights make it chaotic, or an anneal meets close choices"
         )
     return problems
 

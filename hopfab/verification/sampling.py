@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hopfab.analog.crossbar import with_circuit
 from hopfab.analog.neurons import Neuron
 from hopfab.golden.continuous.model import is_symmetric
-from hopfab.golden.network import GradedNetwork, Network
+from hopfab.golden.network import GradedNetwork, Network, StochasticNetwork
 from hopfab.verification.probes import ProbeSet, draw, random_probes
 
 SECOND_SAMPLE = 4
@@ -63,6 +63,8 @@ def affordable(network: Network, neuron: Neuron) -> int:
     if not neuron.ideal:
         budget /= 4  # most of the unknowns and of the steps are then the amplifiers'
     most = 100 if is_symmetric(with_circuit(network).weights.astype(np.float64)) else 8
+    if isinstance(network, StochasticNetwork):
+        most = 8  # an anneal moves for ten times as long, and each run tries every part
     return int(np.clip(budget / network.units**3, 4, most))
 
 

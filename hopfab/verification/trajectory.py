@@ -28,8 +28,10 @@ REAL_TOLERANCE = 0.05
 PAIRS = 2
 """Of neighbours, on opposite sides of the probe."""
 
+NEIGHBOUR_ACCURACY = 1e-5
+"""Of solutions that need only be far within the tolerance."""
+
 _PARTING = 5  # the growth of a nudge at which a neighbour has left the probe
-_NEIGHBOUR_ACCURACY = 1e-5
 _SAMPLES_PER_TAU = 4
 _CATCHING_UP = 5  # lags after which an amplifier has followed its capacitor
 
@@ -68,7 +70,7 @@ class Reference:
         later = np.linspace(0, taus * crossbar.scale.tau, taus * _SAMPLES_PER_TAU)
         seconds = np.append(seconds, later[later > seconds[-1]])
         start = crossbar.precharge(probe)
-        self._crossbar = crossbar
+        self._crossbar, self._start = crossbar, start
         self._tolerance = tolerance(crossbar)
         self._output_volts = self._tolerance * 2 * crossbar.scale.supply
         self.golden = crossbar.golden(start, seconds)
@@ -83,7 +85,7 @@ class Reference:
             spans = spans.clip(max=2 * np.abs(start).max(initial=crossbar.signal_volts))
         nudges = share * spans * random_states(rng, pairs, len(probe))
         neighbours = [
-            crossbar.golden(start + nudge, seconds, _NEIGHBOUR_ACCURACY)
+            crossbar.golden(start + nudge, seconds, NEIGHBOUR_ACCURACY)
             for nudge in (*nudges, *-nudges)
         ]
         spread = np.max([self._errors(other).max(axis=1) for other in neighbours], axis=0)
@@ -101,17 +103,11 @@ class Reference:
         undecided = self.undecided or bool(strays and self._parting < len(errors))
         if undecided:
             errors = errors[: self._parting]
-        if (errors > self._tolerance).any():
-            step, unit = np.argwhere(errors > self._tolerance)[0]
-            difference: str | None = (
-                f"at {run.seconds[step]:.3g} s the capacitor of unit {unit} is at "
-                f"{run.capacitor_volts[step, unit]:.4g} V in ngspice and at "
-                f"{self.golden.capacitor_volts[step, unit]:.4g} V in the golden model"
-            )
-        elif self.at_rest:
-            difference = self.final_difference(run.output_volts[-1])
-        else:
-            difference = self._curve_difference(run)
+        difference = self._capacitor_difference(run, self.golden, errors) or (
+            self.final_difference(run.output_volts[-1])
+            if self.at_rest
+            else self._curve_difference(run)
+        )
         return Comparison(undecided, float(errors.max(initial=0)), difference)
 
     def final_difference(self, output_volts: Reals) -> str | None:
@@ -125,10 +121,20 @@ class Reference:
             f"ngspice and at {wanted[wrong[0]]:.4g} V in the golden model"
         )
 
+    def _capacitor_difference(self, run: Waveforms, wanted: Waveforms, errors: Reals) -> str | None:
+        if not (errors > self._tolerance).any():
+            return None
+        step, unit = np.argwhere(errors > self._tolerance)[0]
+        return (
+            f"at {run.seconds[step]:.3g} s the capacitor of unit {unit} is at "
+            f"{run.capacitor_volts[step, unit]:.4g} V in ngspice and at "
+            f"{wanted.capacitor_volts[step, unit]:.4g} V in the golden model"
+        )
+
     def _curve_difference(self, run: Waveforms) -> str | None:
         """Outputs that never rest are held to what their own capacitors should give."""
         crossbar = self._crossbar
-        outputs = crossbar.equations.outputs(run.capacitor_volts / crossbar.potential_volts)
+        outputs = crossbar.outputs(run.capacitor_volts / crossbar.potential_volts, run.seconds)
         wanted = crossbar.scale.supply * outputs
         if crossbar.response:  # it may be anywhere on its way from what it gave a little earlier
             earlier = run.seconds - _CATCHING_UP * crossbar.response.lag_seconds
