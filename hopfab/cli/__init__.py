@@ -3,10 +3,12 @@
 from hopfab.cli.analyze import analyze
 from hopfab.cli.census import census
 from hopfab.cli.commands import main
+from hopfab.cli.solve import solve
 from hopfab.cli.yields import estimate_yield
 
 main.add_command(analyze)
 main.add_command(census)
 main.add_command(estimate_yield)
+main.add_command(solve)
 
 __all__ = ["main"]

@@ -31,7 +31,11 @@ def _read(source: Source, what: str) -> Sheet:
     paths = paths_in(source)
     if len(paths) > 1:
         raise InputError(f"{what} must be in one file, not {len(paths)}")
-    sheet = read_file(paths[0], binary=False) if paths else read_array(what, source)
+    return complete(read_file(paths[0], binary=False) if paths else read_array(what, source))
+
+
+def complete(sheet: Sheet) -> Sheet:
+    """Refuses a stack of pictures, and a table with gaps."""
     if sheet.shape:
         raise InputError(f"{sheet.origin}: has three dimensions, and may have two at most")
     if (gaps := np.isnan(sheet.values)).any():

@@ -66,6 +66,19 @@ def _is_saved(path: Path) -> bool:
 
 def read_file(path: Path, *, binary: bool, units: int | None = None) -> Sheet:
     """Reads one file. ``binary`` and ``units`` are those of `read_table`."""
+    content = content_of(path)
+    if isinstance(content, Sheet):
+        return content
+    if binary and path.suffix.lower() not in _TEXT_SUFFIXES:
+        from hopfab.readers.images import read_image  # Pillow is slow to import
+
+        if sheet := read_image(path, content):
+            return sheet
+    return read_table(str(path), content, binary=binary, units=units)
+
+
+def content_of(path: Path) -> Sheet | bytes:
+    """The array in a ``.npy`` file, or the bytes of any other that may be readable."""
     try:
         if path.is_dir():
             raise InputError(f"{path}: a folder, where a file is needed; name the files to read")
@@ -85,9 +98,4 @@ def read_file(path: Path, *, binary: bool, units: int | None = None) -> Sheet:
     if content.startswith(b"PK\x03\x04"):
         what = "a saved network" if is_network(path) else "an archive or a workbook"
         raise InputError(f"{path}: {what}, where a CSV table, a .npy array or an image is needed")
-    if binary and path.suffix.lower() not in _TEXT_SUFFIXES:
-        from hopfab.readers.images import read_image  # Pillow is slow to import
-
-        if sheet := read_image(path, content):
-            return sheet
-    return read_table(str(path), content, binary=binary, units=units)
+    return content
