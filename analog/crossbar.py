@@ -32,7 +32,6 @@ from hopfab.golden.network import (
     DenseNetwork,
     GradedNetwork,
     Network,
-    SparseNetwork,
     StochasticNetwork,
 )
 from hopfab.golden.network.graded import MATCH
@@ -58,8 +57,6 @@ def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork:
             "A dense memory keeps patterns in place of weights, so it has no crossbar circuit; "
             "`hopfab verilog` and --on rtl give its core, and --rule trained gives a circuit"
         )
-    if isinstance(network, SparseNetwork):
-        raise network.refusal()
     if isinstance(network, StochasticNetwork) and (len(network.patterns) or not network.best):
         raise InputError(
             "A circuit can anneal a problem, but cannot keep a temperature or recall under one; "

@@ -15,6 +15,7 @@ from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.scale import Scale
 from hopfab.analog.simulation import HOPELESS_RUNS, simulate
 from hopfab.analog.subcircuit import Subcircuit
+from hopfab.arguments import as_network
 from hopfab.golden.errors import InputError
 from hopfab.golden.ising.energy import Ising
 from hopfab.golden.ising.search import Budget, Found
@@ -44,7 +45,7 @@ def anneal(
         )
     deadline = time.monotonic() + (budget.seconds or math.inf)
     target = -math.inf if budget.target is None else budget.target
-    crossbar = Crossbar.of(of_energy(ising), scale, neuron)
+    crossbar = Crossbar.of(as_network(of_energy(ising)), scale, neuron)
     runs = budget.runs or (None if budget.seconds else RUNS)
 
     ends: dict[int, tuple[float, States]] = {}  # by the run's number

@@ -64,7 +64,7 @@ def affordable(network: Network, neuron: Neuron) -> int:
         budget /= 4  # most of the unknowns and of the steps are then the amplifiers'
     most = 100 if is_symmetric(with_circuit(network).weights.astype(np.float64)) else 8
     if isinstance(network, StochasticNetwork):
-        most = 8  # an anneal moves for ten times as long, and each run tries every part
+        budget, most = budget / 8, 8  # an anneal moves for long, and each one tries every part
     return int(np.clip(budget / network.units**3, 4, most))
 
 
