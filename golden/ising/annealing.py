@@ -10,58 +10,24 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.ising.cooling import freezing_range, schedule
 from hopfab.golden.ising.energy import Ising
-from hopfab.golden.ising.replicas import DESCENT, Replicas, unpack
+from hopfab.golden.ising.replicas import Halt, Replicas, unpack
 from hopfab.golden.ising.search import Budget, Found
 from hopfab.golden.patterns import States
 from hopfab.golden.threads import cores
 
 _FIRST = 8  # sweeps
-_WORK = 2 * 10**10  # without a budget: some seconds of one core
-_WORK_FOR_TARGET = 10 * _WORK
-_CONFIRMATIONS = 24  # without a budget, so many anneals that end on the best energy are enough
 _MARGIN = 0.9  # the share of the time left that the last anneal is planned to take
 
-
-@dataclass(frozen=True)
-class _Anneal:
-    """The best replica of one anneal."""
-
-    sweeps: int
-    seconds: float
-    energy: float
-    state: States
-
-
-@dataclass
-class _Record:
-    """The anneals so far."""
-
-    best: _Anneal
-    start: float
-    sweeps: int = 0
-    sweeps_to_best: int = 0
-    confirmations: int = 0
-    pace: float = math.inf  # seconds a sweep
-    history: list[tuple[float, float]] = field(default_factory=list)
-
-    @property
-    def seconds(self) -> float:
-        return time.perf_counter() - self.start
-
-    def add(self, latest: _Anneal) -> None:
-        self.sweeps += latest.sweeps
-        self.pace = latest.seconds / latest.sweeps
-        if not self.history or not _reaches(self.best.energy, latest.energy):
-            self.best, self.sweeps_to_best, self.confirmations = latest, self.sweeps, 0
-            self.history.append((self.seconds, latest.energy))
-        self.confirmations += _reaches(latest.energy, self.best.energy)
+# Where neither time nor sweeps are limited, work is: a second of one core does about 4e9.
+_LEAST_WORK, _MOST_WORK, _WORK_FOR_TARGET = 2 * 10**8, 2 * 10**10, 2 * 10**11
+_CONFIRMATIONS = 24  # so many anneals that end on the best energy are then enough
 
 
 def anneal(
@@ -75,76 +41,116 @@ def anneal(
     """
     if temperatures is not None and not 0 < temperatures[1] <= temperatures[0] < math.inf:
         raise InputError(f"Temperatures are a hot and a cold one above 0, not {temperatures!r}")
-    start = time.perf_counter()
-    replicas = Replicas(ising)
-    start += replicas.load()
-    ends = temperatures or freezing_range(replicas)
+    return _Search(ising, budget, temperatures).run()
 
-    def run(number: int, sweeps: int) -> _Anneal:
-        began, rng = time.perf_counter(), np.random.default_rng([budget.seed, number])
-        states = replicas.random(rng)
-        replicas.sweep(states, np.append(schedule(*ends, sweeps), DESCENT), rng)
+
+@dataclass(frozen=True)
+class _Anneal:
+    """The best replica of one anneal, and the search's sweeps up to its end."""
+
+    energy: float
+    state: States
+    sweeps: int
+    seconds_a_sweep: float
+
+
+class _Search:
+    def __init__(self, ising: Ising, budget: Budget, ends: tuple[float, float] | None) -> None:
+        self.ising, self.budget, self.halt = ising, budget, Halt()
+        self.start = time.perf_counter()
+        self.replicas = Replicas(ising)
+        self.start += self.replicas.load()
+        self.ends = ends or freezing_range(self.replicas)
+        self.open_ended = budget.seconds is None and budget.sweeps is None
+        self.plan = self._plan()
+        # The first anneal is short and never abandoned, so that there is always an answer.
+        self.best = self.latest = self._anneal(*next(self.plan))
+        self.history = [(self.seconds, self.best.energy)]
+        self.confirmations = 0
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.start
+
+    @property
+    def seconds_left(self) -> float:
+        return (self.budget.seconds or math.inf) - self.seconds
+
+    def run(self) -> Found:
+        interrupted = False
+        pending: deque[Future[_Anneal]] = deque()
+        with ThreadPoolExecutor(workers := cores()) as pool:
+            try:
+                while self.seconds_left > 0 and not self._content():
+                    starting = itertools.islice(self.plan, workers - len(pending))
+                    pending.extend(pool.submit(self._anneal, *job) for job in starting)
+                    if not pending:
+                        break
+                    if wait([pending[0]], min(self.seconds_left, 0.1)).done:
+                        self._record(pending.popleft().result())
+            except KeyboardInterrupt:
+                interrupted = True
+            finally:
+                self.halt.set()
+        best, seconds = self.best, self.seconds
+        return Found(
+            state=best.state,
+            energy=best.energy,
+            repeat=Budget(sweeps=best.sweeps, seed=self.budget.seed),
+            seconds=seconds,
+            history=np.array([*self.history, (seconds, best.energy)]),
+            interrupted=interrupted,
+        )
+
+    def _plan(self) -> Iterator[tuple[int, int]]:
+        """The sweeps before each anneal, and its own. The last takes all that are left."""
+        work = _MOST_WORK if self.budget.target is None else _WORK_FOR_TARGET
+        total = self.budget.sweeps or math.inf
+        if self.open_ended:
+            total = max(work // self.replicas.work, 16 * _FIRST)
+        before = 0
+        for length, following in itertools.pairwise(_lengths(self.ising.units)):
+            left = total - before
+            if before and self.budget.seconds:
+                in_time = _MARGIN * self.seconds_left / self.latest.seconds_a_sweep
+                left = min(left, max(in_time, length))
+            if left < length + following:
+                yield before, int(left)
+                return
+            yield before, length
+            before += length
+
+    def _anneal(self, before: int, sweeps: int) -> _Anneal:
+        replicas, rng = self.replicas, np.random.default_rng([self.budget.seed, before])
+        states, start = replicas.random(rng), time.perf_counter()
+        replicas.sweep(states, schedule(*self.ends, sweeps), rng, self.halt)
+        seconds = time.perf_counter() - start
+        replicas.descend(states, self.halt)
         energies = replicas.energies(states)
         (state,) = unpack(states, np.argmin(energies, keepdims=True))
-        return _Anneal(sweeps, time.perf_counter() - began, float(energies.min()), state)
+        return _Anneal(float(energies.min()), state, before + sweeps, seconds / sweeps)
 
-    open_ended = budget.seconds is None and budget.sweeps is None
-    work = _WORK if budget.target is None else _WORK_FOR_TARGET
-    total = max(work // replicas.work, 8 * _FIRST) if open_ended else budget.sweeps or math.inf
-    deadline = start + (budget.seconds or math.inf)
+    def _record(self, latest: _Anneal) -> None:
+        self.latest = latest
+        if not self._reaches(self.best.energy, latest.energy):
+            self.best, self.confirmations = latest, 0
+            self.history.append((self.seconds, latest.energy))
+        elif self._reaches(latest.energy, self.best.energy):
+            self.confirmations += 1
 
-    def in_time() -> float:
-        return _MARGIN * (deadline - time.perf_counter()) / record.pace
+    def _content(self) -> bool:
+        if self.budget.target is not None:
+            return self._reaches(self.best.energy, self.budget.target)
+        tried = self.latest.sweeps * self.replicas.work >= _LEAST_WORK
+        return self.open_ended and tried and self.confirmations >= _CONFIRMATIONS
 
-    def enough() -> bool:
-        if budget.target is not None:
-            return _reaches(record.best.energy, budget.target)
-        return open_ended and record.confirmations >= _CONFIRMATIONS
-
-    def lengths() -> Iterator[int]:
-        """An anneal takes all that is left if the next would not fit after it."""
-        left = total
-        for length, following in itertools.pairwise(_series(ising.units)):
-            room = min(left, in_time()) if left < total and budget.seconds else left
-            if room < length + following and (room >= length or length == _FIRST):
-                yield int(room)
-                return
-            yield length
-            left -= length
-
-    # The first anneal is short and never abandoned, so that there is always an answer.
-    jobs = enumerate(lengths())
-    first = run(*next(jobs))
-    record = _Record(first, start)
-    record.add(first)
-    interrupted = False
-    pending: deque[Future[_Anneal]] = deque()
-    with ThreadPoolExecutor(workers := cores()) as pool:
-        try:
-            while not enough() and time.perf_counter() < deadline:
-                starting = itertools.islice(jobs, workers - len(pending))
-                pending.extend(pool.submit(run, *job) for job in starting)
-                if not pending:
-                    break
-                if wait([pending[0]], min(deadline - time.perf_counter(), 0.5)).done:
-                    record.add(pending.popleft().result())
-        except KeyboardInterrupt:
-            interrupted = True
-        finally:
-            replicas.halt[0] = True
-    seconds = record.seconds
-    return Found(
-        state=record.best.state,
-        energy=record.best.energy,
-        repeat=Budget(sweeps=record.sweeps_to_best, seed=budget.seed),
-        seconds=seconds,
-        history=np.array([*record.history, (seconds, record.best.energy)]),
-        interrupted=interrupted,
-    )
+    def _reaches(self, energy: float, goal: float) -> bool:
+        """But for the rounding of a sum."""
+        return energy <= goal + 1e-14 * (abs(goal) + abs(self.ising.offset))
 
 
-def _series(units: int) -> Iterator[int]:
-    """Sweeps for each anneal: doubling up to about the number of units, then growing evenly.
+def _lengths(units: int) -> Iterator[int]:
+    """Sweeps for each anneal: doubling up to half the number of units, then growing evenly.
 
     A large problem so spends most of its budget on one anneal, and a small one restarts often.
     """
@@ -152,7 +158,3 @@ def _series(units: int) -> Iterator[int]:
     while True:
         yield length
         length += min(length, max(units // 2, _FIRST))
-
-
-def _reaches(energy: float, goal: float) -> bool:
-    return energy <= goal + 1e-13 * abs(goal)

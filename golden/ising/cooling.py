@@ -4,15 +4,18 @@ The weights alone cannot tell: under a one-hot penalty they are huge, and all bu
 flip costs in a local minimum can, for any kind of problem.
 """
 
+import math
+
 import numpy as np
 
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.energy import Ising
-from hopfab.golden.ising.replicas import DESCENT, Replicas, reach, unpack
+from hopfab.golden.ising.replicas import Replicas, reach, unpack
 
 _MINIMA = 8
-_MELTING = 0.18  # the hot end, as a share of the root mean square cost of a flip
-_FROZEN = 5e-4  # at the cold end, about this share of visits go uphill
+_MELTING = 0.29  # the hot end, as a share of the root mean square cost of a flip
+_FROZEN = 2e-4  # at the cold end, about this share of visits go uphill
+_LINEAR = 50  # the widest ratio of temperatures that is crossed in even steps
 
 
 def temperatures(ising: Ising) -> tuple[float, float]:
@@ -22,9 +25,8 @@ def temperatures(ising: Ising) -> tuple[float, float]:
 
 def freezing_range(replicas: Replicas) -> tuple[float, float]:
     """``temperatures``, for a problem that is ready to be annealed."""
-    ising, rng = replicas.ising, np.random.default_rng(0)
-    states = replicas.random(rng)
-    replicas.sweep(states, DESCENT, rng)
+    ising, states = replicas.ising, replicas.random(np.random.default_rng(0))
+    replicas.descend(states)
     minima = unpack(states, np.arange(_MINIMA)).T
     # A unit whose bias outweighs all its neighbours has nothing to decide.
     pull = reach(ising)
@@ -43,5 +45,10 @@ def freezing_range(replicas: Replicas) -> tuple[float, float]:
 
 
 def schedule(hot: float, cold: float, sweeps: int) -> Reals:
-    """A temperature for each sweep, falling by a constant ratio."""
-    return hot * (cold / hot) ** np.linspace(0, 1, sweeps)
+    """A temperature for each sweep, ending on ``cold``.
+
+    It falls in even steps, which leaves most sweeps where a glass freezes. Over a wide range it is
+    a root of τ that does, so that weights of a far smaller scale are annealed too.
+    """
+    root = max(math.log(hot, _LINEAR) - math.log(cold, _LINEAR), 1)
+    return np.linspace(cold ** (1 / root), hot ** (1 / root), sweeps)[::-1] ** root

@@ -16,12 +16,25 @@ from hopfab.golden.ising.metropolis import GROUP, VARIATES, Rows, Words, add_sup
 from hopfab.golden.patterns import States
 
 REPLICAS = BLOCK
-DESCENT = np.zeros(32)  # a schedule that ends in a local minimum, unless that is very far
 
 # Each type, and what its fields stay below. The loops hold that as a single-precision float.
 _WIDTHS = {np.int8: 2**7, np.int16: 2**15, np.int32: 2**30, np.int64: 2**62}
 _EXACT_BITS = 44  # weights that need more than this are taken for real numbers
+_DESCENT = np.zeros(64)  # a schedule that ends in a local minimum, unless that is very far
 _RESTING = 16  # one visit in so many does nothing
+
+
+class Halt:
+    """Lets one thread end the sweeps of others."""
+
+    def __init__(self) -> None:
+        self.flag = np.zeros(1, np.bool_)
+
+    def __bool__(self) -> bool:
+        return bool(self.flag[0])
+
+    def set(self) -> None:
+        self.flag[0] = True
 
 
 class Replicas:
@@ -29,12 +42,10 @@ class Replicas:
 
     Attributes:
         work: What a sweep costs, roughly in clock cycles.
-        halt: Setting its entry ends every anneal that is under way.
     """
 
     def __init__(self, ising: Ising) -> None:
         self.ising = ising
-        self.halt = np.zeros(1, np.bool_)
         self._step, kind, self._exact = _grid(ising)
         self._most = _WIDTHS[kind]
         self._rows, self._bias = _rows(ising, self._step, kind)
@@ -46,30 +57,40 @@ class Replicas:
     def load(self) -> float:
         """Compiles the loops or reads them from the cache, and gives the seconds that took."""
         start, nothing = time.perf_counter(), np.zeros(0, np.uint64)
-        self.sweep(nothing, DESCENT, np.random.default_rng(0))
+        self.descend(nothing)
         self.energies(nothing)
         return time.perf_counter() - start
 
     def random(self, rng: np.random.Generator) -> Words:
         return rng.bit_generator.random_raw(self.ising.units)
 
-    def sweep(self, states: Words, schedule: Reals, rng: np.random.Generator) -> None:
+    def sweep(
+        self, states: Words, schedule: Reals, rng: np.random.Generator, halt: Halt = Halt()
+    ) -> None:
         """Moves ``states`` on by a sweep at each of the temperatures in ``schedule``."""
-        bounds = np.empty(VARIATES, self._bias.dtype)
-        chance = np.uint64(rng.bit_generator.random_raw())
         scaled = np.minimum(schedule, self._step * 2.0**80) / self._step
-        sweep(self._rows, states, scaled, _variates(), bounds, self._most - 1.0, chance, self.halt)
+        self._sweep(states, scaled, rng.bit_generator.random_raw(), halt)
+
+    def descend(self, states: Words, halt: Halt = Halt()) -> None:
+        """Flips units until no flip lowers the energy."""
+        self._sweep(states, _DESCENT, 0, halt)
 
     def energies(self, states: Words) -> Reals:
         sums = np.zeros(REPLICAS)
         add_support(*self._true, states, sums)
         return self.ising.offset - sums * ((self._step if self._exact else 1) / 2)
 
+    def _sweep(self, states: Words, schedule: Reals, seed: int, halt: Halt) -> None:
+        bounds, most = np.empty(VARIATES, self._bias.dtype), self._most - 1.0
+        sweep(self._rows, states, schedule, _variates(), bounds, most, np.uint64(seed), halt.flag)
+
 
 def unpack(states: Words, replicas: NDArray[np.intp]) -> States:
-    """A row in ±1 for each of ``replicas``."""
-    octets = states.astype("<u8", copy=False).view(np.uint8).reshape(-1, 8).T
-    bits = octets[replicas // 8] >> (replicas % 8).astype(np.uint8)[:, None] & 1
+    """A row in ±1 for each of ``replicas``, which are counted on through the rows of ``states``."""
+    words = np.atleast_2d(states).astype("<u8", copy=False)
+    octets = words.view(np.uint8).reshape(*words.shape, 8)
+    batch, lane = np.divmod(replicas, REPLICAS)
+    bits = octets[batch, :, lane // 8] >> (lane % 8).astype(np.uint8)[:, None] & 1
     return 1 - 2 * bits.view(np.int8)
 
 
@@ -102,7 +123,10 @@ def _grid(ising: Ising) -> tuple[float, type, bool]:
     """The step in which to count weights, the type for fields, and whether nothing is rounded."""
     largest = float(np.max(reach(ising) + np.abs(ising.bias), initial=0)) or 1.0
     if not 1e-250 < largest < 1e250:
-        raise InputError(f"Weights and biases are finite, of a size from 1e-250 to 1e250: {largest}")
+        raise InputError(
+            f"The weights and bias of a unit add up to {largest}. They must be finite, and the "
+            "largest such sum between 1e-250 and 1e250."
+        )
     ceiling = 2.0 ** math.frexp(largest)[1]
     fine = np.concatenate([ising.weights.data, ising.bias]) * (2**_EXACT_BITS / ceiling)
     whole = fine.astype(np.int64)
