@@ -66,6 +66,10 @@ class Driver(ABC):
     def most_clocks(self, recall: Recall | None = None) -> int:
         """A bound on any one of them, at any lanes, with stalls and any upkeep before it."""
 
+    def settings(self, schedule: Schedule) -> dict[Register, int]:
+        """What to write for a schedule."""
+        return settings(schedule)
+
     def steps_register(self, steps: int) -> int:
         """What that register reads as after so many."""
         return steps
@@ -169,7 +173,7 @@ def trailer(status: Any, count: Any) -> Any:
 
 
 def settings(schedule: Schedule) -> dict[Register, int]:
-    """What to write for a schedule."""
+    """What to write for a schedule, in the registers that every core has."""
     return {
         MODE: MODE.word(synchronous=schedule.update == "sync"),
         LIMIT: LIMIT.word(steps=int(schedule.limit)),

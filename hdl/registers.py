@@ -42,7 +42,7 @@ class Register:
     @property
     def offset(self) -> int:
         """Its address, in bytes."""
-        return 4 * (*REGISTERS, DROPPED).index(self)
+        return 4 * (*REGISTERS, DROPPED, SEED).index(self)
 
     @cached_property
     def layout(self) -> data.StructLayout:
@@ -105,6 +105,9 @@ REGISTERS = (ID, SHAPE, LAYOUT, MODE, LIMIT, STEPS, RECALLS, UNSETTLED)
 DROPPED = Register(
     "dropped", Access.COUNTER, (Field("count", WORD, "Patterns to learn that found no free slot"),)
 )
+SEED = Register(
+    "seed", Access.COUNTER, (Field("value", WORD, "Fixes the next run's noise; each run adds 1"),)
+)
 
 
 def manual_table() -> str:
@@ -131,7 +134,7 @@ class RegisterFile(wiring.Component):
         The address is a register's, and if this is a write, one that can be written.
 
     And one for each register, under its name: a status comes in, a setting goes out, and a counter
-    takes a pulse.
+    takes a pulse. ``counts`` has the counters' values.
     """
 
     def __init__(self, registers: tuple[Register, ...], *, address_width: int) -> None:
@@ -146,6 +149,11 @@ class RegisterFile(wiring.Component):
                 Access.COUNTER: In(1),
             }[register.access]
         super().__init__(members)
+        self.counts = {
+            register: Signal(register.layout.size, name=f"{register.name}_count")
+            for register in registers
+            if register.access is Access.COUNTER
+        }
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -153,12 +161,10 @@ class RegisterFile(wiring.Component):
         m.d.comb += access.ready.eq(access.valid)
 
         values = {register: getattr(self, register.name) for register in self._registers}
-        for register in self._registers:
-            if register.access is Access.COUNTER:
-                count = Signal(register.layout.size, name=f"{register.name}_count")
-                with m.If(values[register]):
-                    m.d.sync += count.eq(count + 1)
-                values[register] = count
+        for register, count in self.counts.items():
+            with m.If(values[register]):
+                m.d.sync += count.eq(count + 1)
+            values[register] = count
 
         with m.Switch(access.address):
             for register, value in values.items():

@@ -10,7 +10,7 @@ from hopfab.golden.outcome import Status
 from hopfab.hdl.axi import LiteBridge, access_signature, core_signature
 from hopfab.hdl.framer import Framer, frame_signature, held_units
 from hopfab.hdl.plan import Plan, Region
-from hopfab.hdl.registers import DROPPED, LIMIT, MAGIC, MODE, STEPS, RegisterFile
+from hopfab.hdl.registers import DROPPED, LIMIT, MAGIC, MODE, SEED, STEPS, RegisterFile
 
 
 class Shell(wiring.Component):
@@ -35,6 +35,8 @@ class Shell(wiring.Component):
         The array can take a probe.
     dropped : In(1)
         A pulse for that counter, if the plan has it.
+    seed : Out(that register)
+        Likewise.
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -51,6 +53,7 @@ class Shell(wiring.Component):
                 "ready": In(1),
                 "dropped": In(1),
             }
+            | ({"seed": Out(SEED.layout)} if SEED in plan.registers else {})
         )
 
     def elaborate(self, platform: Any) -> Module:
@@ -86,6 +89,8 @@ class Shell(wiring.Component):
         ]
         if DROPPED in plan.registers:
             m.d.comb += registers.dropped.eq(self.dropped)
+        if SEED in plan.registers:
+            m.d.comb += [registers.seed.eq(finished), self.seed.eq(registers.counts[SEED])]
         self._route(m, bridge, registers, busy=framer.busy | finished)
         return m
 

@@ -13,7 +13,7 @@ from hopfab.golden.analysis.landscape import Landscape, survey
 from hopfab.golden.analysis.study import Resilience, oscillating, resilience, with_memories
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.graded.equilibria import Equilibria, search
-from hopfab.golden.network import DenseNetwork, GradedNetwork, Network
+from hopfab.golden.network import DenseNetwork, GradedNetwork, Network, StochasticNetwork
 from hopfab.golden.schedule import Schedule, Update
 from hopfab.golden.shares import Share
 from hopfab.verification.verdict import Check
@@ -82,6 +82,8 @@ def analyze(
     """
     check_seed(seed)
     network, schedule = as_network(network), Schedule(update=update, limit=limit)
+    if isinstance(network, StochasticNetwork):
+        network = network.plain  # its landscape is that of the same weights at rest
     _check_sizes(network, probes, budget)
     if isinstance(network, GradedNetwork):
         refuse("is for threshold units, not graded ones", update=update != "async", probes=probes)

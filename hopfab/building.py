@@ -1,6 +1,7 @@
 """The files to take away: Verilog, SPICE, or everything at once with its checks and report."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -21,7 +22,10 @@ from hopfab.arguments import (
     refuse,
 )
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import Network
+from hopfab.golden.network import Network, StochasticNetwork
+from hopfab.golden.network.base import Array
+from hopfab.golden.outcome import Recall
+from hopfab.toolchain import ToolError
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
 
@@ -137,10 +141,18 @@ def build(
 
     _log.info("Drawing the report")
     beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
+    shown = network
+    rtl: Callable[[Array], Recall] = design.recall
+    if isinstance(network, StochasticNetwork):
+        shown, rtl = network.plain, _not_comparable
     files[root / "report.html"] = report.render(
-        network, beside, name=name, scale=scale, neuron=amplifier, rtl=design.recall, seed=seed
+        shown, beside, name=name, scale=scale, neuron=amplifier, rtl=rtl, seed=seed
     )
     return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
+
+
+def _not_comparable(probes: Array) -> Recall:
+    raise ToolError("Its units are stochastic, and these examples show the weights without noise.")
 
 
 def _within(folder: Path, files: dict[str, str]) -> dict[Path, str]:

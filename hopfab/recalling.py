@@ -24,7 +24,7 @@ from hopfab.arguments import (
 )
 from hopfab.golden import dynamics
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import GradedNetwork, Network
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network, StochasticNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN
 from hopfab.golden.schedule import Schedule, Update
@@ -45,6 +45,8 @@ def recall(
     *,
     update: Update = "async",
     limit: int | None = None,
+    temperature: float | None = None,
+    seed: int = 0,
     held: Source | bool = True,
     simulator: str | None = None,
     verilog: Paths = (),
@@ -67,6 +69,9 @@ def recall(
             a dense memory always does.
         limit: The most steps that a probe may take; for graded units and circuits, time
             constants. Left out, 256; or 64 for a circuit of binary units.
+        temperature: Makes threshold units stochastic, at this τ in the units of the weights. Each
+            probe then takes ``limit`` sweeps. A saved problem anneals without it.
+        seed: Fixes the noise of stochastic units, which is other for each probe.
         held: Which units keep their values. True: the known ones of a probe that has unknown
             ones. False: none. Or rows with a 1 for each such unit: one row, or one a probe.
         simulator: On rtl, ``amaranth``, ``icarus`` or ``verilator``. Left out, the quickest.
@@ -87,11 +92,15 @@ def recall(
     refuse_unless("spice", as_circuit([on]), **changed(scale))
     amplifier = Neuron.of(neuron, models)
     refuse_unless("spice", as_circuit([on]), neuron=not amplifier.ideal)
-    network, schedule = as_network(network), Schedule(update=update)
+    network, schedule = as_network(network), Schedule(update=update, seed=seed)
     if limit is not None:
         schedule = replace(schedule, limit=limit)
     if update != "async" and (on in ("spice", "mixed") or isinstance(network, GradedNetwork)):
         raise InputError("Circuits and graded units move in continuous time, and have no --update")
+    if temperature is not None:
+        network = _heated(network, temperature, on)
+    if isinstance(network, StochasticNetwork) and update != "async":
+        raise InputError("Stochastic units are swept in order, and have no --update")
     states, holds = starts(network, probes, held)
 
     if on == "golden":
@@ -144,6 +153,14 @@ def starts(
     if held is True and not known.all():
         holds = known & ~known.all(axis=1, keepdims=True)
     return values, holds
+
+
+def _heated(network: Network, temperature: float, on: str) -> StochasticNetwork:
+    if on not in ("golden", "rtl"):
+        raise InputError("--temperature is for --on golden or --on rtl")
+    if not isinstance(network, BinaryNetwork):
+        raise InputError(f"--temperature is for threshold units with weights, not {network.kind}")
+    return StochasticNetwork.heated(network, temperature)
 
 
 def _plot(system: "System", states: NDArray[Any], holds: _Held, path: Path) -> None:

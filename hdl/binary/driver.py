@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
+from amaranth.lib import wiring
 
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import BinaryNetwork
@@ -29,7 +30,7 @@ class BinaryDriver(MatrixDriver):
         plan = BinaryPlan.of(network, lanes=lanes, learn=learn)
         return cls(network, plan, network.weights, network.bias)
 
-    def core(self) -> BinaryCore:
+    def core(self) -> wiring.Component:
         lanes = None if self.plan.tables else self.plan.lanes
         return BinaryCore(self.network, lanes=lanes, learn=self.plan.learn)
 

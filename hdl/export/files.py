@@ -7,10 +7,11 @@ from typing import Any
 import jinja2
 
 from hopfab.golden.fixed import largest
+from hopfab.golden.network.stochastic import STAGES
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD, Flat
 from hopfab.hdl.controller import Controller
-from hopfab.hdl.driver import Array, Driver, settings
+from hopfab.hdl.driver import Array, Driver
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.plan import Region
 
@@ -62,7 +63,7 @@ def testbench(driver: Driver, name: str, batches: Sequence[Batch]) -> str:
         )
         for batch, result in zip(batches, results, strict=True)
     ]
-    writes = [settings(batch.schedule).items() for batch in batches]
+    writes = [driver.settings(batch.schedule).items() for batch in batches]
     patience = max(map(driver.most_clocks, results))
     batched = zip(writes, cases, strict=True)
     return _render("testbench.v", driver, name, patience=patience, batches=batched)
@@ -94,7 +95,8 @@ def _literal(beats: Array) -> str:
 def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
     facts |= {"name": name, "plan": driver.plan, "counted": driver.counted}
     kind = driver.network.kind
-    return _template(template).render(facts, graded=kind == "graded", dense=kind == "dense")
+    kinds = {name: kind == name for name in ("graded", "dense", "stochastic")}
+    return _template(template).render(facts | kinds)
 
 
 def _template(file: str) -> jinja2.Template:
@@ -106,5 +108,5 @@ def _template(file: str) -> jinja2.Template:
     )
     # A user's name for a pattern stays on its line, and in ASCII.
     environment.filters |= {"literal": _literal, "comment": lambda text: ascii(text)[1:-1]}
-    environment.globals |= {"largest": largest, "Region": Region}
+    environment.globals |= {"largest": largest, "Region": Region, "STAGES": STAGES}
     return environment.get_template(file)

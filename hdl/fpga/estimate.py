@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from functools import singledispatch
 
+from hopfab.golden.stochastic.dynamics import REPLICAS
+from hopfab.golden.stochastic.noise import MAGNITUDE_BITS, magnitudes
 from hopfab.hdl.arithmetic import count_latency
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.columns import LONGEST_REGISTER_RING
@@ -11,6 +13,7 @@ from hopfab.hdl.dense.plan import DensePlan
 from hopfab.hdl.fpga.devices import Device, Family
 from hopfab.hdl.graded.plan import GradedPlan
 from hopfab.hdl.plan import Plan
+from hopfab.hdl.stochastic.plan import StochasticPlan
 
 _SHALLOW = 32  # rows, up to which a memory is kept in LUTs where they can be RAM
 _FEW_BITS = 32  # in one word's place of every row, up to which it is kept in flip-flops
@@ -89,6 +92,21 @@ def _binary(plan: BinaryPlan) -> _Parts:
     else:
         parts.rams.append(_Ram(plan.passes, lanes * plan.field_bits))
     return parts
+
+
+@_parts.register
+def _stochastic(plan: StochasticPlan) -> _Parts:
+    units, bits, samples = plan.units, plan.field_bits, plan.samples
+    return _Parts(
+        luts=1200 + units * (12 + 4 * bits + 3 * plan.bits + plan.bias_bits) + 90 * samples,
+        ffs=1000 + units * (24 + (REPLICAS + 2) * bits + 2 * plan.bits) + 90 * samples,
+        rams=[
+            _Ram(units, plan.per_word * plan.bits, plan.lanes // plan.per_word),
+            _Ram(1, plan.bias_bits, plan.lanes),
+            *[_Ram(magnitudes().size, MAGNITUDE_BITS)] * samples,
+        ],
+        products=[(MAGNITUDE_BITS, plan.temperature_bits)] * samples,
+    )
 
 
 @_parts.register

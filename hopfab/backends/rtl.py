@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,18 @@ import numpy as np
 from hopfab.arguments import DEFAULT_NAME, refuse
 from hopfab.golden.errors import InputError
 from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
+from hopfab.golden.network import (
+    BinaryNetwork,
+    DenseNetwork,
+    GradedNetwork,
+    Network,
+    StochasticNetwork,
+)
 from hopfab.golden.outcome import Recall
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.binary.driver import BinaryDriver
 from hopfab.hdl.dense.driver import DenseDriver
-from hopfab.hdl.driver import Array, Driver, Held, settings
+from hopfab.hdl.driver import Array, Driver, Held
 from hopfab.hdl.export import files
 from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.hdl.sim.script import Log, Script
@@ -46,6 +53,11 @@ def driver(
     if isinstance(network, DenseNetwork):
         return DenseDriver.of(network, lanes=lanes, slots=slots, learn=learn)
     refuse(f"is for dense networks; a {network.kind} core holds weights", slots=slots)
+    if isinstance(network, StochasticNetwork):
+        from hopfab.hdl.stochastic.driver import StochasticDriver
+
+        refuse("is not for stochastic units, whose core has one shape", lanes=lanes, learn=learn)
+        return StochasticDriver.holding(network)
     if isinstance(network, BinaryNetwork):
         return BinaryDriver.of(network, lanes=lanes, learn=learn)
     refuse("is for binary networks, and dense ones; the graded core does not learn", learn=learn)
@@ -145,12 +157,13 @@ class Design:
         # A user's core may be wrong, so it gets far longer than the right answers need.
         patience = 1024 * self.driver.most_clocks(expected)
 
-        def script(packets: Array) -> Script:
+        def script(packets: Array, earlier: int = 0) -> Script:
             script = Script(patience=patience)
             if image is not None:
                 script.write(plan.image_addresses, image)
-            if schedule != Schedule():
-                for register, word in settings(schedule).items():
+            words = self.driver.settings(schedule.after(earlier))
+            if words != self.driver.settings(Schedule()):
+                for register, word in words.items():
                     script.write(register.offset, word)
             script.send(packets, hold=held is not None)
             return script
@@ -159,7 +172,8 @@ class Design:
         if vcd:
             return self._results([simulator.run(script(packets), vcd)])
         parts = np.array_split(packets, shards(clocks, len(probes)))
-        return self._results(simulator.run_all([script(part) for part in parts]))
+        starts = accumulate(map(len, parts), initial=0)
+        return self._results(simulator.run_all(list(map(script, parts, starts))))
 
     def _results(self, logs: Sequence[Log]) -> Recall:
         length = self.plan.beats + 1

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 _MOST_DRAWN = 8  # probes whose pictures are printed
 _WIDEST_DRAWN = 36
-_SETTINGS = {"binary": ["bits"], "dense": [], "graded": ["unit", "gain", "alpha", "level"]}
+_SETTINGS = {
+    "binary": ["bits"],
+    "dense": [],
+    "graded": ["unit", "gain", "alpha", "level"],
+    "stochastic": ["bits"],
+}
 
 
 def together(*answers: Answer) -> Answer:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hopfab
+from hopfab.arguments import as_network
 from hopfab.cli import answers, options
 from hopfab.cli.options import FILE, PATH, given
 from hopfab.cli.running import Answer, Commands, answering, refuse
@@ -56,7 +57,7 @@ def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
             f"{patterns[0]} is a saved network, so it takes no --{next(iter(learning))}"
         )
     else:
-        network = hopfab.load(patterns[0])
+        network = as_network(patterns[0])
         stored = answers.of_network(network)
     built = hopfab.build(network, output, **rest)
     return answers.together(stored, answers.of_files(built.files), answers.of_verdict(built))
@@ -124,6 +125,10 @@ def import_(weights: Path, output: Path, **rest: Any) -> Answer:
 @click.option(
     "--limit", type=int, help="The most steps, or time constants, for a probe.  [default: 256]"
 )
+@click.option(
+    "--temperature", type=float, help="Make the units stochastic, at this τ in units of a weight."
+)
+@options.seed
 @click.option("--held", type=PATH, help="Rows with a 1 for each unit that keeps its value.")
 @click.option("--release", is_flag=True, help="Let the known units of a partial probe move too.")
 @click.option("--vcd", type=PATH, help="Save the core's waveforms.")
@@ -143,7 +148,7 @@ def recall(
     """
     from hopfab.readers import read_probes
 
-    network = hopfab.load(net)
+    network = as_network(net)
     rows = read_probes(probes, network)
     result = hopfab.recall(network, rows, held=held or not release, **given(**rest))
     return answers.of_recall(result, rows)
@@ -159,7 +164,7 @@ def recall(
 @options.circuit
 def verilog(net: Path, output: Path, **rest: Any) -> Answer:
     """Write the core, its testbench, its C header and its load image."""
-    return answers.of_files(hopfab.verilog(hopfab.load(net), output, **rest))
+    return answers.of_files(hopfab.verilog(net, output, **rest))
 
 
 @main.command()
@@ -170,7 +175,7 @@ def verilog(net: Path, output: Path, **rest: Any) -> Answer:
 @options.circuit
 def spice(net: Path, output: Path, **rest: Any) -> Answer:
     """Write the subcircuit, a deck that runs it, and its parts list."""
-    return answers.of_files(hopfab.spice(hopfab.load(net), output, **rest))
+    return answers.of_files(hopfab.spice(net, output, **rest))
 
 
 @main.command()
@@ -195,7 +200,7 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 @options.circuit
 def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
     """Check the core and the circuit against the golden model."""
-    return answers.of_verdict(hopfab.verify(hopfab.load(net), on or None, **rest))
+    return answers.of_verdict(hopfab.verify(net, on or None, **rest))
 
 
 @main.command()
@@ -206,7 +211,7 @@ def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:
 @answering
 def fit(net: Path, **rest: Any) -> Answer:
     """Synthesise, place and route the core; tell its area and speed."""
-    return answers.of_fit(hopfab.fit(hopfab.load(net), **rest))
+    return answers.of_fit(hopfab.fit(net, **rest))
 
 
 @main.command(context_settings={"allow_interspersed_args": False})

@@ -13,6 +13,9 @@
 //         Bit 1: {{ "learn this pattern, and send no result" if plan.learn else "ignored, as this core does not learn" }}.
 // m_axis  The final state, then one beat with tlast: the count of {{ counted }} in bits 29:0, and in bits
 //         31:30 the status (0 settled, 1 cycle, 2 limit, 3 the probe was cut short by tlast).
+{% if stochastic %}
+//         A run always takes the limit's sweeps. Its schedule says whether the lowest state is sent instead.
+{% endif %}
 // s_axil  Registers{{ " and slots" if dense else ", biases and weights" }}: see {{ name }}.h. If unused, tie its inputs to 0.
 
 {% include "modules.v" %}

@@ -40,6 +40,10 @@ static inline int {{ name }}_load(volatile uint32_t *core, const uint32_t *image
     for (word = 0; word < {{ NAME }}_BEATS; word++) core[{{ NAME }}_PATTERN(row, word) / 4] = *image++;
 {% else %}
   for (row = 0; row < {{ NAME }}_UNITS; row++) core[{{ NAME }}_BIAS(row) / 4] = *image++;
+{% if stochastic %}
+  for (row = 0; row < {{ NAME }}_STAGES; row++) core[{{ NAME }}_TEMPERATURE(row) / 4] = *image++;
+  core[{{ NAME }}_BEST / 4] = *image++;
+{% endif %}
   for (row = 0; row < {{ NAME }}_ROWS; row++)
     for (word = 0; word < {{ NAME }}_ROW_WORDS; word++) core[{{ NAME }}_WEIGHTS(row, word) / 4] = *image++;
 {% endif %}

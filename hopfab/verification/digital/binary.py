@@ -145,7 +145,7 @@ def _saturation(session: Session, rng: Rng) -> None:
         weights[:, column] = rng.integers(-top - 1, top + 1, size=plan.units)
         bias[units] = some
         written = _driver(session).image(weights, bias)
-        words = plan.units + column * plan.column_words + np.arange(plan.column_words)
+        words = plan.entries + column * plan.column_words + np.arange(plan.column_words)
         written[words[-1]] |= int(rng.integers(2**spare_bits)) << WORD - spare_bits
         session.load(moves.saturated(session, weights, bias), written)
         session.read_back(np.append(units, words))

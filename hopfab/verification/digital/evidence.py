@@ -133,6 +133,8 @@ def _replay(design: Design, batch: Batch) -> list[str]:
     words = ["hopfab", "recall", "network.npz", "probe.csv", "--on", "rtl"]
     if batch.schedule != Schedule():
         words += ["--update", batch.schedule.update, "--limit", str(batch.schedule.limit)]
+    if batch.schedule.seed:
+        words += ["--seed", str(batch.schedule.seed)]
     if batch.held is not None:
         words += ["--held", "held.csv"]
     words += design.driver.flags

@@ -8,12 +8,17 @@ import numpy as np
 from hopfab.backends.rtl import shards
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.driver import Driver
-from hopfab.verification.digital import binary, dense, graded, moves, protocol
+from hopfab.verification.digital import binary, dense, graded, moves, protocol, stochastic
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import ProbeSet
 
-REPERTOIRES = {"binary": binary.REPERTOIRE, "dense": dense.REPERTOIRE, "graded": graded.REPERTOIRE}
+REPERTOIRES = {
+    "binary": binary.REPERTOIRE,
+    "dense": dense.REPERTOIRE,
+    "graded": graded.REPERTOIRE,
+    "stochastic": stochastic.REPERTOIRE,
+}
 
 # The shorter limit keeps a network that never settles from taking all the time.
 _WAYS = Schedule(), *[Schedule(limit=32)] * 4, *[Schedule(update="sync", limit=32)] * 3

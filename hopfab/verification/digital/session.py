@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfab.golden.fixed import Integers
-from hopfab.golden.network import BinaryNetwork
+from hopfab.golden.network import BinaryNetwork, StochasticNetwork
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl import registers
 from hopfab.hdl.axi import SHORT, WORD, Response, Words
-from hopfab.hdl.driver import MISSING, Array, Driver, Held, settings, trailer
+from hopfab.hdl.driver import MISSING, Array, Driver, Held, trailer
 from hopfab.hdl.sim.player import ALWAYS
 from hopfab.hdl.sim.script import Log, Script
 
@@ -34,7 +34,13 @@ class Batch:
         rows = slice(row, row + 1)
         held = self.held if self.held is None else self.held[rows]
         return replace(
-            self, probes=self.probes[rows], held=held, describe=lambda _: self.describe(row)
+            self,
+            schedule=self.schedule.after(
+                row if registers.SEED in self.driver.plan.registers else 0
+            ),
+            probes=self.probes[rows],
+            held=held,
+            describe=lambda _: self.describe(row),
         )
 
 
@@ -92,7 +98,7 @@ class Session:
         self._registers[counter] += events
 
     def configure(self, schedule: Schedule) -> None:
-        for register, word in settings(schedule).items():
+        for register, word in self.driver.settings(schedule).items():
             if self._registers[register] != word:
                 self.set(register, word)
 
@@ -111,6 +117,9 @@ class Session:
             update="sync" if self._registers[registers.MODE] else "async",
             limit=max(self._registers[registers.LIMIT], 1),
         )
+        if registers.SEED in self._registers:
+            schedule = schedule.after(self._registers[registers.SEED])
+            self.count(registers.SEED, len(probes))
         driver = self.driver
         batch = Batch(driver, schedule, probes, held, describe)
         golden = driver.golden(probes, schedule, held)
@@ -249,7 +258,7 @@ def situations(batch: Batch, golden: Recall) -> Counter[str]:
         "the limit": golden.codes == Status.LIMIT,
         "held units": np.full(len(golden), batch.held is not None),
     }
-    if isinstance(network, BinaryNetwork):
+    if isinstance(network, BinaryNetwork) and not isinstance(network, StochasticNetwork):
         free = True if batch.held is None else ~batch.held
         synchronous = np.full(len(golden), batch.schedule.update == "sync")
         first, final = network.fields(batch.probes), network.fields(golden.states)

@@ -1,0 +1,1 @@
+"""Stochastic units: sampling and annealing, as the stochastic core must do them."""

@@ -1,0 +1,1 @@
+"""The binary array with stochastic units: it samples, or anneals and keeps the best state."""
