@@ -19,7 +19,7 @@ from hopfab.analog.neurons import Neuron, cmos, opamp
 from hopfab.analog.neurons.amplifier import Amplifier
 from hopfab.analog.neurons.measuring import Response, measure
 from hopfab.analog.scale import Scale
-from hopfab.analog.tuning import continuous_model, probe_levels
+from hopfab.analog.tuning import continuous_model, probe_levels, with_keepers
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.continuous.annealing import Anneal
 from hopfab.golden.continuous.lagging import Curves, LaggingModel
@@ -110,7 +110,8 @@ class Crossbar:
         network = with_circuit(network)
         anneals = isinstance(network, StochasticNetwork)
         if binary := isinstance(network, BinaryNetwork):
-            model = continuous_model(network, anneals=anneals)
+            model = continuous_model(network)
+            model = with_keepers(model) if anneals else model
             levels = probe_levels(model)
         else:
             model = network.model

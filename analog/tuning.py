@@ -1,5 +1,7 @@
 """From threshold units to amplifiers: the gain, and the potentials that present a probe."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hopfab.golden.continuous.model import ContinuousModel
@@ -15,11 +17,8 @@ _LEAST_LEVEL = 1 / 16  # of the largest field, so that a probe is never lost in 
 _STAGGER = 0.25
 
 
-def continuous_model(network: BinaryNetwork, *, anneals: bool = False) -> ContinuousModel:
-    """Equations, with R = C = 1, that hold every pattern that ``network`` holds.
-
-    A circuit that ``anneals`` may end anywhere, so there every unit is ready for a tie.
-    """
+def continuous_model(network: BinaryNetwork) -> ContinuousModel:
+    """Equations, with R = C = 1, that hold every pattern that ``network`` holds."""
     patterns = network.patterns[network.holds]
     weights = network.weights.astype(np.float64)
     # A bias that outweighs every row decides alone; more of it would only shrink other signals.
@@ -35,9 +34,13 @@ def continuous_model(network: BinaryNetwork, *, anneals: bool = False) -> Contin
     else:
         margin = max(1, _FINEST_MARGIN * typical)
     gain = _holding_gain(weights, min(margin, _WIDEST_MARGIN * typical))
-    if anneals:
-        weights += np.diag(np.full(len(weights), _KEEPER_LOOP_GAIN / gain))
     return ContinuousModel(weights=weights, bias=bias, gain=gain)
+
+
+def with_keepers(model: ContinuousModel) -> ContinuousModel:
+    """An anneal may end anywhere, so every unit needs the weak feedback that decides a tie."""
+    keepers = _KEEPER_LOOP_GAIN / model.gain * np.eye(len(model.weights))
+    return replace(model, weights=model.weights + keepers)
 
 
 def probe_levels(model: ContinuousModel) -> Reals:

@@ -22,13 +22,14 @@ class AnnealReference(Reference):
 
     def compare(self, run: Waveforms) -> Comparison:
         if off_curve := self._curve_difference(run):
-            return Comparison(self.undecided, float(self._errors(run).max()), off_curve)
+            return Comparison(False, float(self._errors(run).max()), off_curve)
         whole = super().compare(run)
         if not (whole.difference or whole.undecided):
             return whole
         legs = self._in_legs(run)
         errors = np.abs(run.capacitor_volts - legs.capacitor_volts) / self._swing
-        return Comparison(True, float(errors.max()), self._capacitor_difference(run, legs, errors))
+        fault = self._capacitor_difference(run, legs, errors)
+        return Comparison(not fault, float(errors.max()), fault)
 
     def _in_legs(self, run: Waveforms) -> Waveforms:
         """The run, with the capacitors where the model takes them from the start of each leg."""

@@ -40,7 +40,7 @@ def test_a_fault_is_a_mismatch(tmp_path, pattern, replacement, words):
     assert count
     (tmp_path / "edited.lib").write_text(text)
     check = check_circuit(NETWORK, probes=1, subckt=tmp_path / "edited.lib")
-    assert not check.passed
+    assert not (check.passed or check.undecided)
     assert words in check.first.where
 
 
