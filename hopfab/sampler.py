@@ -20,6 +20,7 @@ from hopfab.golden.limits import MAX_FILE_BYTES, MAX_ROWS
 
 try:
     import dimod
+    from dimod.core.sampler import Sampler as DimodSampler
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "hopfab.Sampler needs dimod: pip install 'hopfab[dimod]'", name=error.name
@@ -28,7 +29,7 @@ except ModuleNotFoundError as error:
 _MAX_SWEEPS = 10**8
 
 
-class Sampler(dimod.Sampler):
+class Sampler(DimodSampler):
     """Simulated annealing for binary quadratic models, 64 reads at a time on each core.
 
     >>> hopfab.Sampler().sample_qubo({("a", "a"): -1, ("a", "b"): 2}).first.sample
@@ -37,7 +38,9 @@ class Sampler(dimod.Sampler):
 
     @property
     def parameters(self) -> dict[str, list[str]]:
-        return {name: [] for name in ("num_reads", "num_sweeps", "seed", "beta_range", "time_limit")}
+        return {
+            name: [] for name in ("num_reads", "num_sweeps", "seed", "beta_range", "time_limit")
+        }
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -105,8 +108,9 @@ def _ising(bqm: dimod.BinaryQuadraticModel) -> Ising:
     if bqm.vartype is dimod.SPIN or not len(linear):
         return Ising.of(linear, rows, columns, quadratic, float(offset))
     units = np.arange(len(linear))
-    ends = (np.concatenate([units, end], dtype=np.int64) for end in (rows, columns))
-    ising = Qubo(len(units), *ends, np.append(linear, quadratic).astype(np.float64)).encode()
+    weights = np.append(linear, quadratic).astype(np.float64)
+    rows, columns = (np.append(units, end).astype(np.int64) for end in (rows, columns))
+    ising = Qubo(len(units), rows, columns, weights).encode()
     return replace(ising, offset=ising.offset + float(offset))
 
 

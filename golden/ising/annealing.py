@@ -125,7 +125,7 @@ class _Search:
         states, start = replicas.random(rng), time.perf_counter()
         replicas.sweep(states, schedule(*self.ends, sweeps), rng, self.halt)
         seconds = time.perf_counter() - start
-        replicas.descend(states, self.halt)
+        replicas.descend(states, max(sweeps, _FIRST), self.halt)
         energies = replicas.energies(states)
         (state,) = unpack(states, np.argmin(energies, keepdims=True))
         return _Anneal(float(energies.min()), state, before + sweeps, seconds / sweeps)

@@ -13,6 +13,7 @@ from hopfab.golden.ising.energy import Ising
 from hopfab.golden.ising.replicas import Replicas, reach, unpack
 
 _MINIMA = 8
+_SETTLING = 8  # sweeps, after which few units are left to flip
 _MELTING = 0.29  # the hot end, as a share of the root mean square cost of a flip
 _FROZEN = 2e-4  # at the cold end, about this share of visits go uphill
 _LINEAR = 50  # the widest ratio of temperatures that is crossed in even steps
@@ -26,7 +27,7 @@ def temperatures(ising: Ising) -> tuple[float, float]:
 def freezing_range(replicas: Replicas) -> tuple[float, float]:
     """``temperatures``, for a problem that is ready to be annealed."""
     ising, states = replicas.ising, replicas.random(np.random.default_rng(0))
-    replicas.descend(states)
+    replicas.descend(states, _SETTLING)
     minima = unpack(states, np.arange(_MINIMA)).T
     # A unit whose bias outweighs all its neighbours has nothing to decide.
     pull = reach(ising)

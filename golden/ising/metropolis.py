@@ -47,6 +47,7 @@ def _stability(rows: Rows, states: Words, unit: int) -> Any:
     starts, neighbours, drops, tops = rows
     a = only(_EVERY, tops[unit])
     b = c = d = only(0, tops[unit])
+    term: Any  # unsigned, so that no index is tested for being negative
     for term in range(starts[unit], starts[unit + 1], np.uint64(GROUP)):
         a = plus(a, only(states[neighbours[term]], drops[term]))
         term += np.uint64(1)

@@ -18,9 +18,8 @@ from hopfab.golden.patterns import States
 REPLICAS = BLOCK
 
 # Each type, and what its fields stay below. The loops hold that as a single-precision float.
-_WIDTHS = {np.int8: 2**7, np.int16: 2**15, np.int32: 2**30, np.int64: 2**62}
+_WIDTHS: dict[type, int] = {np.int8: 2**7, np.int16: 2**15, np.int32: 2**30, np.int64: 2**62}
 _EXACT_BITS = 44  # weights that need more than this are taken for real numbers
-_DESCENT = np.zeros(64)  # a schedule that ends in a local minimum, unless that is very far
 _RESTING = 16  # one visit in so many does nothing
 
 
@@ -71,9 +70,9 @@ class Replicas:
         scaled = np.minimum(schedule, self._step * 2.0**80) / self._step
         self._sweep(states, scaled, rng.bit_generator.random_raw(), halt)
 
-    def descend(self, states: Words, halt: Halt = Halt()) -> None:
-        """Flips units until no flip lowers the energy."""
-        self._sweep(states, _DESCENT, 0, halt)
+    def descend(self, states: Words, sweeps: int = 256, halt: Halt = Halt()) -> None:
+        """Flips units until no flip lowers the energy, for ``sweeps`` at most."""
+        self._sweep(states, np.zeros(sweeps), 0, halt)
 
     def energies(self, states: Words) -> Reals:
         sums = np.zeros(REPLICAS)
@@ -135,7 +134,7 @@ def _grid(ising: Ising) -> tuple[float, type, bool]:
         step = (used & -used) * ceiling / 2**_EXACT_BITS
         return step, next(k for k, most in _WIDTHS.items() if largest / step < most - 1), True
     # 32 bits will do unless they leave a tenth of the numbers with fewer than ten.
-    coarse = np.count_nonzero(np.abs(fine[fine != 0]) < 2 ** (_EXACT_BITS - 19))
+    coarse = np.count_nonzero((fine != 0) & (np.abs(whole) < 2 ** (_EXACT_BITS - 19)))
     kind = np.int64 if 10 * coarse > np.count_nonzero(fine) else np.int32
     return 2 * ceiling / _WIDTHS[kind], kind, False
 
@@ -152,5 +151,5 @@ def _rows(ising: Ising, step: float, kind: type) -> tuple[Rows, NDArray[Any]]:
     places = np.arange(len(weights)) + np.repeat(starts[:-1] - matrix.indptr[:-1], degrees)
     neighbours, drops = np.zeros(starts[-1], np.uint32), np.zeros(starts[-1], kind)
     neighbours[places], drops[places] = matrix.indices, -2 * weights  # may wrap round; sums do not
-    tops = (bias + _row_sums(ising, weights)).astype(kind)
+    tops: NDArray[Any] = (bias + _row_sums(ising, weights)).astype(kind)
     return Rows(starts.astype(np.uint64), neighbours, drops, tops), bias.astype(kind)
