@@ -1,12 +1,16 @@
 """The slow and obvious versions, written from the equations, and networks to try them on."""
 
+import math
+from itertools import count
+
 import numpy as np
 from hypothesis import strategies as st
 
 from hopfab.golden.continuous.model import ATAN, TANH
 from hopfab.golden.graded.sizing import Block, size
-from hopfab.golden.network import BinaryNetwork, DenseNetwork
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, StochasticNetwork
 from hopfab.golden.patterns import Patterns, random_states
+from hopfab.golden.stochastic.noise import origins
 
 VECTORS = np.array([[-0.6, 0.5, -0.4], [0.4, 0.8, -0.7]])
 
@@ -101,3 +105,61 @@ def networks(most_units, **fixed):
 def outcome(recall):
     """What hardware must agree on, in a form that ``==`` compares."""
     return recall.states.tolist(), recall.status, recall.flips.tolist()
+
+
+def random_problem(seed, units, bits=3, *, best=True, symmetric=True):
+    """Stochastic units with any weights, and temperatures at which some flip and some do not."""
+    rng, bound = np.random.default_rng(seed), 2 ** (bits - 1) - 1
+    weights = rng.integers(-bound, bound + 1, (units, units))
+    if symmetric:
+        weights = np.triu(weights, 1) + np.triu(weights, 1).T
+    schedule = rng.integers(1024 * bound * (1 + math.isqrt(units)), size=16)
+    bias = rng.integers(-bound, bound + 1, units)
+    return StochasticNetwork.of(weights, bias, bits=bits, schedule=schedule, best=best)
+
+
+def xoroshiro(first, second):
+    def rotated(word, bits):
+        return (word << bits | word >> 64 - bits) % 2**64
+
+    while True:
+        yield (first + second) % 2**64
+        second ^= first
+        first, second = rotated(first, 24) ^ second ^ (second << 16) % 2**64, rotated(second, 37)
+
+
+def logistic(sample, temperature):
+    """⌊τL/2⌋ from 16 random bits, for τ in 1024ths."""
+    fraction, length = ((sample >> 1) % 128 + 0.5) / 128, ((sample >> 8) % 128).bit_length()
+    u = (1 + fraction) * 2.0 ** (length - 8) if length else fraction / 128
+    magnitude = round(math.log((2 - u) / u) * 4096) * temperature // 2**23
+    return -1 - magnitude if sample >> 15 else magnitude
+
+
+def textbook_anneal(network, probe, limit, seed, held):
+    """Gives the state and the flips. Every field and energy is summed anew."""
+    units, fresh = network.units, math.ceil(network.units / 10)
+    generators = [xoroshiro(a ^ seed ^ seed << 32, b) for a, b in origins(fresh).tolist()]
+    states, ahead = np.tile(probe, (10, 1)), [0] * 10
+    queue, met, flips, sweeps = [], [probe], [0] * 10, 0
+    for turn in count():
+        replica = turn % 10
+        if not replica:
+            temperature = int(network.schedule[16 * sweeps // max(limit, 16)])
+        words = [next(generator) for generator in generators]
+        samples = [(word >> low) % 2**16 for word in words for low in (0, 16, 32, 48)]
+        queue = [logistic(sample, temperature) for sample in samples[:fresh]] + queue[:units]
+        if turn < 10 * (units + 2):
+            continue
+        state = states[replica]
+        for unit in range(ahead[replica], units):
+            value = 1 if network.fields(state)[unit] + queue[unit] >= 0 else -1
+            if value != state[unit] and not held[unit]:
+                state[unit], ahead[replica] = value, unit + 1
+                flips[replica] += 1
+                met.append(state.copy())
+                break
+        else:
+            ahead[replica], sweeps = 0, sweeps + (not replica)
+        if sweeps == limit:
+            return (min(met, key=network.energy), sum(flips)) if network.best else (state, flips[0])

@@ -18,6 +18,7 @@ REAL_BITS = 8
 """The width to which real weights are rounded, unless another is asked for."""
 
 _FINEST = 16  # whole numbers in a problem come here as halves or quarters
+_LEFT_OUT = 1 / 8  # of an anneal in software, at each end
 
 
 def of_energy(
@@ -66,7 +67,10 @@ def _cooling(ising: "Ising", temperatures: tuple[float, float] | None) -> Reals:
     if temperatures is None:
         from hopfab.golden.ising import cooling
 
-        temperatures = cooling.temperatures(ising)
+        # The core pays for each flip while it is hot, and needs no frost to keep its best state.
+        hot, cold = cooling.temperatures(ising)
+        margin = (hot / cold) ** _LEFT_OUT
+        temperatures = hot / margin, cold * margin
     hot, cold = temperatures
     if not 0 < cold <= hot < math.inf:
         raise InputError(f"The temperatures must fall, and stay above 0; not {hot} to {cold}")

@@ -98,8 +98,8 @@ def _binary(plan: BinaryPlan) -> _Parts:
 def _stochastic(plan: StochasticPlan) -> _Parts:
     units, bits, samples = plan.units, plan.field_bits, plan.samples
     return _Parts(
-        luts=1200 + units * (12 + 4 * bits + 3 * plan.bits + plan.bias_bits) + 90 * samples,
-        ffs=1000 + units * (24 + (REPLICAS + 2) * bits + 2 * plan.bits) + 90 * samples,
+        luts=1200 + units * (20 + 4 * bits + 3 * plan.bits + plan.bias_bits) + 90 * samples,
+        ffs=1000 + units * (32 + (REPLICAS + 3) * bits + 3 * plan.bits) + 90 * samples,
         rams=[
             _Ram(units, plan.per_word * plan.bits, plan.lanes // plan.per_word),
             _Ram(1, plan.bias_bits, plan.lanes),
