@@ -110,7 +110,7 @@ def solve(
     """Anneals a problem until the first limit is reached. With none, the back end chooses.
 
     Args:
-        problem: A file, a saved network, an array, a sparse matrix, or a dict from pairs to weights.
+        problem: A file, a saved network, an array, a sparse matrix, or a dict of pairs' weights.
         format: ``maxcut``, ``qubo``, ``ising`` or ``tour``, where the problem does not show which.
         on: ``golden``, ``rtl`` or ``spice``.
         seconds: For the search, without reading the problem.
@@ -155,7 +155,7 @@ def solve(
 
         found = spice_annealing.anneal(posed.ising, budget, scale=scale, neuron=amplifier)
     else:
-        found = in_software(posed, budget)
+        found = _in_software(posed, budget)
     solved = Solution.of(posed, found, on=on, target=target, labels=labels)
 
     files = []
@@ -170,7 +170,7 @@ def solve(
     return replace(solved, files=tuple(files))
 
 
-def in_software(problem: Problem, budget: Budget) -> Found:
+def _in_software(problem: Problem, budget: Budget) -> Found:
     from hopfab.golden.ising.annealing import anneal
     from hopfab.golden.ising.problems.touring import anneal_tour
 

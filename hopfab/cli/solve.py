@@ -33,7 +33,9 @@ _MOST_PRINTED = 2000  # variables
 @click.option("--target", type=float, help="Stop at this cut, value or length; fail short of it.")
 @click.option("-o", "--output", type=PATH, metavar="NET", help="Save the network as this .npz.")
 @click.option("--report", type=PATH, metavar="HTML", help="Plot the search, and draw the answer.")
-@click.option("--bits", type=int, help="The width of a weight, for rtl and -o.  [default: as needed]")
+@click.option(
+    "--bits", type=int, help="The width of a weight, for rtl and -o.  [default: as needed]"
+)
 @click.option("--lanes", type=int, help="On rtl, the weights added in a clock.")
 @options.seed
 @answering

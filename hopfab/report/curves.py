@@ -1,5 +1,6 @@
-"""The golden model's energy during a recall."""
+"""The golden model's energy during a recall, and after anneals of growing length."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,48 @@ from numpy.typing import NDArray
 
 from hopfab.golden import binary
 from hopfab.golden.fixed import Integers, Reals
-from hopfab.golden.network import BinaryNetwork, GradedNetwork
+from hopfab.golden.ising.problems import Problem
+from hopfab.golden.network import BinaryNetwork, GradedNetwork, StochasticNetwork
 from hopfab.golden.network.graded import MATCH
-from hopfab.golden.patterns import States
+from hopfab.golden.patterns import States, random_states
 from hopfab.golden.schedule import Schedule
+from hopfab.golden.stochastic.dynamics import recall
 
 _ENERGY_SWEEPS = 16
 _ENERGY_POINTS = 200
 _ENERGY_TIMES = np.geomspace(1e-3, 32, 3 * _ENERGY_POINTS)  # fast modes and slow ones both show
+_RUNS, _SHORTEST, _LONGEST = 8, 4, 10  # of each length; and sweeps, as powers of two
+_WORK = 2**28  # units squared, times sweeps
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Anneals as the core runs them.
+
+    Attributes:
+        sweeps: Their lengths.
+        energies: For each length, a row of results.
+        state: The best result. One that is a solution is better than any that is not.
+    """
+
+    sweeps: list[int]
+    energies: Reals
+    state: States
+
+
+def trials(network: StochasticNetwork, problem: Problem, rng: np.random.Generator) -> Trials:
+    affordable = max((_WORK // network.units**2).bit_length() - 1, _SHORTEST + 1)
+    sweeps = [2**power for power in range(_SHORTEST, min(affordable, _LONGEST) + 1)]
+    states = np.vstack(
+        [
+            recall(network, random_states(rng, _RUNS, network.units), Schedule(limit=limit)).states
+            for limit in sweeps
+        ]
+    )
+    energies = problem.ising.energy(states)
+    invalid = np.array([problem.decode(state) is None for state in states])
+    best = np.lexsort((energies, invalid))[0]
+    return Trials(sweeps, energies.reshape(-1, _RUNS), states[best])
 
 
 def descent(

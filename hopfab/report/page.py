@@ -14,11 +14,21 @@ from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.errors import listing
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
+from hopfab.golden.ising.problems import Problem
+from hopfab.golden.ising.problems.saving import of_network
+from hopfab.golden.network import (
+    BinaryNetwork,
+    DenseNetwork,
+    GradedNetwork,
+    Network,
+    StochasticNetwork,
+)
 from hopfab.golden.network.graded import MATCH
-from hopfab.report import figures, pictures, plots, portrait
+from hopfab.report import figures, pictures, plots, portrait, solutions
+from hopfab.report.curves import trials
 from hopfab.report.findings import Core, gather
 from hopfab.report.schematic import Schematic
+from hopfab.solving import Solution
 from hopfab.verification.trajectory import tolerance
 from hopfab.verification.verdict import Verdict
 
@@ -36,6 +46,7 @@ def render(
     rtl: Core,
     neuron: Neuron = Neuron(),
     seed: int = 0,
+    problem: Problem | None = None,
 ) -> str:
     """The report: one HTML page that needs no other file, the same for the same arguments.
 
@@ -47,7 +58,10 @@ def render(
         rtl: Runs rows of probes on the digital core.
         neuron: What the circuit's amplifiers are made of.
         seed: Chooses the probes that are shown.
+        problem: What a stochastic network was made from. Left out, it is the network's energy.
     """
+    if isinstance(network, StochasticNetwork):
+        return _of_problem(network, problem or of_network(network), verdict, name, seed)
     findings = gather(network, verdict, scale, neuron, rtl, np.random.default_rng(seed))
     graded, held = isinstance(network, GradedNetwork), network.holds
     dense = isinstance(network, DenseNetwork)
@@ -76,6 +90,28 @@ def render(
     )
 
 
+def render_solution(solved: Solution, name: str) -> str:
+    """A page on one search: its energy against time, and its answer."""
+    return _environment().get_template("solved.html").render(name=name, solved=solved)
+
+
+def _of_problem(
+    network: StochasticNetwork, problem: Problem, verdict: Verdict, name: str, seed: int
+) -> str:
+    found = trials(network, problem, np.random.default_rng(seed))
+    template = _environment().get_template("problem.html")
+    return template.render(
+        name=name,
+        network=network,
+        verdict=verdict,
+        seed=seed,
+        problem=problem,
+        trials=found,
+        solution=problem.decode(found.state),
+        **_of_weights(network),
+    )
+
+
 def _of_matrix(
     network: BinaryNetwork | GradedNetwork, scale: Scale, neuron: Neuron
 ) -> dict[str, Any]:
@@ -85,6 +121,12 @@ def _of_matrix(
         "crossbar": crossbar,
         "schematic": Schematic.of(crossbar),
         "tolerance": tolerance(crossbar),
+        **_of_weights(network),
+    }
+
+
+def _of_weights(network: BinaryNetwork | GradedNetwork) -> dict[str, Any]:
+    return {
         "shown_weights": network.weights[:_MOST_WEIGHTS, :_MOST_WEIGHTS],
         "peak_weight": _peak(network.weights),
         "solid_weight": _solid(network),
@@ -102,7 +144,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(pictures=pictures, plots=plots, portrait=portrait)
+    environment.globals.update(
+        pictures=pictures, plots=plots, portrait=portrait, solutions=solutions
+    )
     environment.filters.update(
         grouped="{:,}".format,
         listing=listing,

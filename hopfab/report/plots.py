@@ -55,7 +55,7 @@ _STYLE: dict[str, Any] = {
 _NOT_FOR_HTML = re.compile(r'^.*?(?=<svg)| xmlns(:\w+)?="[^"]*"|(?<=<g) id="[^"]*"', re.DOTALL)
 
 
-def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
+def plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
     """Turns a function that draws on axes into one that returns the SVG."""
 
     @functools.wraps(draw)
@@ -71,11 +71,11 @@ def _plot(draw: Callable[Concatenate[Axes, P], None]) -> Callable[P, Markup]:
     return svg
 
 
-endings, basins = _plot(overview.endings), _plot(overview.basins)
-noise, damage = _plot(overview.noise), _plot(overview.damage)
+endings, basins = plot(overview.endings), plot(overview.basins)
+noise, damage = plot(overview.noise), plot(overview.damage)
 
 
-@_plot
+@plot
 def energy(axes: Axes, examples: Sequence[Example]) -> None:
     flips = isinstance(examples[0].golden.network, BinaryNetwork)
     for example, colour in zip(examples, SERIES, strict=False):
@@ -93,7 +93,7 @@ def energy(axes: Axes, examples: Sequence[Example]) -> None:
         axes.minorticks_off()
 
 
-@_plot
+@plot
 def offsets(axes: Axes, examples: Sequence[Example]) -> None:
     units = np.arange(len(examples[0].probe))
     axes.axhline(0, color=_PAGE_COLOUR, linewidth=0.6)
@@ -107,7 +107,7 @@ def offsets(axes: Axes, examples: Sequence[Example]) -> None:
     axes.xaxis.set_major_locator(_ticks())
 
 
-@_plot
+@plot
 def bias(axes: Axes, values: NDArray[Any]) -> None:
     edges = np.arange(len(values) + 1) - 0.5
     axes.stairs(values.clip(min=0), edges, fill=True, color=POSITIVE)
@@ -117,7 +117,7 @@ def bias(axes: Axes, values: NDArray[Any]) -> None:
     axes.yaxis.set_major_locator(_ticks(_whole(values)))
 
 
-@_plot
+@plot
 def histogram(axes: Axes, weights: NDArray[Any], peak: float) -> None:
     bars = min(2 * int(peak) + 1, _MOST_BARS) if _whole(weights) else _MOST_BARS // 3
     edge = peak + 0.5 * _whole(weights)
@@ -130,7 +130,7 @@ def histogram(axes: Axes, weights: NDArray[Any], peak: float) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-@_plot
+@plot
 def capacitors(axes: Axes, transient: Transient, units: Sequence[int]) -> None:
     seconds = transient.spice.seconds
     spice, golden = transient.spice.capacitor_volts, transient.golden.capacitor_volts
@@ -143,7 +143,7 @@ def capacitors(axes: Axes, transient: Transient, units: Sequence[int]) -> None:
     _time_axis(axes)
 
 
-@_plot
+@plot
 def error(axes: Axes, transient: Transient) -> None:
     seconds, errors = transient.spice.seconds, transient.error
     axes.fill_between(seconds, errors, color=POSITIVE, alpha=0.12, linewidth=0)

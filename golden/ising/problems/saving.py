@@ -42,7 +42,7 @@ def load_problem(path: Path) -> Problem:
         raise InputError(f"{path}: the network's problem is damaged: {error}") from error
 
 
-def of_network(network: Network) -> Problem:
+def of_network(network: Network | SparseNetwork) -> Problem:
     """Its energy as a problem: a Max-Cut, if it is that of one."""
     if not isinstance(network, StochasticNetwork | SparseNetwork):
         raise InputError(

@@ -16,7 +16,7 @@ from hopfab.golden.ising.annealing import anneal
 from hopfab.golden.ising.problems.tours import Tour
 from hopfab.golden.ising.search import Budget, Found
 
-_EASING, _TIGHTENING = 0.88, 1.1
+_EASING, _TIGHTENING, _UNTIL_A_TOUR = 0.88, 1.1, 1.7  # factors of the penalty
 _FIRST, _GROWTH, _LONGEST = 32, 1.4, 32  # sweeps; a ratio; sweeps for each unit
 _WORK = 3 * 10**9  # without a budget: weights times sweeps, for some seconds of one core
 _CONFIRMATIONS = 10  # without a budget, so many rounds that end on the best length are enough
@@ -46,14 +46,14 @@ def anneal_tour(tour: Tour, budget: Budget) -> Found:
                 history += [(seconds + took, length)] * (order is not None)
             confirmations += order is not None and length == shortest
             spent, seconds, interrupted = spent + sweeps, seconds + took, found.interrupted
-            # A round that the clock has cut short must be the last, or --sweeps could not repeat it.
+            # A round that the clock cut short must be the last, or --sweeps could not repeat it.
             if interrupted or seconds + took / 2 >= (budget.seconds or math.inf):
                 break
             if budget.target is not None and shortest <= budget.target:
                 break
             if budget.target is None and open_ended and confirmations >= _CONFIRMATIONS:
                 break
-            step = _TIGHTENING if order is None else _EASING
+            step = _EASING if order is not None else _TIGHTENING if history else _UNTIL_A_TOUR
             tour = replace(tour, strictness=tour.strictness * step)
     except KeyboardInterrupt:
         if best is None:

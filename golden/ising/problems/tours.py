@@ -33,8 +33,8 @@ class Tour(Problem):
     Attributes:
         distances: Row i has those from city i. The diagonal is not used.
         places: Where to draw each city, if that is known.
-        strictness: The penalty, as a share of the longest distance after tolls. An empty stop
-            can save that distance and costs twice the penalty, so above a half it does not pay.
+        strictness: The penalty, as a share of the range of the distances after tolls. An empty stop
+            saves about that much at most and costs twice the penalty, so a half is borderline.
     """
 
     kind, measure = "tour", "length"
@@ -82,7 +82,7 @@ class Tour(Problem):
     @property
     def penalty(self) -> float:
         """What it costs to leave a stop empty, and as much again to leave a city out."""
-        return self.strictness * (float(np.abs(self._reduced[0]).max()) or 1.0)
+        return self.strictness * (float(np.ptp(self._reduced[0])) or 1.0)
 
     @property
     def temperatures(self) -> tuple[float, float]:

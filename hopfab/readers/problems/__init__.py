@@ -10,7 +10,7 @@ from scipy import sparse
 
 from hopfab.golden.errors import InputError, listing
 from hopfab.golden.ising.problems import KINDS, Problem, saving
-from hopfab.golden.network import Network
+from hopfab.golden.network import Network, SparseNetwork
 from hopfab.golden.network.archive import is_network
 from hopfab.readers.arrays import read_array
 from hopfab.readers.headings import is_count
@@ -32,7 +32,7 @@ def read_problem(source: Any, kind: str | None = None) -> tuple[Problem, Sequenc
         raise InputError(f"--format is one of {listing(list(KINDS))}, not {kind!r}")
     if isinstance(source, Problem):
         return _as(kind, source, "The problem"), ()
-    if isinstance(source, Network):
+    if isinstance(source, Network | SparseNetwork):
         return _as(kind, saving.of_network(source), "The network"), ()
     if isinstance(source, str | os.PathLike):
         return _read_file(Path(source), kind), ()

@@ -29,7 +29,7 @@ def is_listed(lines: Lines, *, surely: bool) -> bool:
     """Whether the first line is ``N E``, and not a table's first row.
 
     Edges without weights look like coordinates. Unless they ``surely`` are not those, they are
-    known by being whole numbers from 1 to N.
+    known by being whole numbers, and either E in number or all from 1 to N.
     """
     header = lines.cells(0)
     if len(header) < 2 or not (header[0].isdecimal() and header[1].isdecimal()):
@@ -40,8 +40,11 @@ def is_listed(lines: Lines, *, surely: bool) -> bool:
         return True
     if len(lines) == 2 and header[1] != "1":
         return False  # a 2 by 2 matrix
+    nodes, counted = float(header[0]), float(header[1]) == len(lines) - 1
     cells = (cell for row in range(1, len(lines)) for cell in lines.cells(row))
-    return surely or all(cell.isdecimal() and 1 <= float(cell) <= float(header[0]) for cell in cells)
+    return surely or all(
+        cell.isdecimal() and (counted or 1 <= float(cell) <= nodes) for cell in cells
+    )
 
 
 def read_listed(lines: Lines, kind: str | None) -> Quadratic:
@@ -52,7 +55,13 @@ def read_listed(lines: Lines, kind: str | None) -> Quadratic:
     plain = kind in (None, "maxcut") and all(
         len(lines.cells(row)) == 2 for row in range(len(lines))[1:3]
     )
-    rows, columns, weights = _terms(lines, variables, count, "i j" if plain else "i j w", first=1)
+    layout = "i j" if plain else "i j w"
+    try:
+        rows, columns, weights = _terms(lines, variables, count, layout, first=1)
+    except InputError as error:
+        if plain and kind is None and len(lines) > 3:
+            raise InputError(f"{error} (If these are coordinates, give --format tour.)") from None
+        raise
     if kind == "qubo":  # Biq Mac lists one triangle of a symmetric Q
         return Qubo(variables, rows, columns, np.where(rows == columns, weights, 2 * weights))
     if kind == "ising":

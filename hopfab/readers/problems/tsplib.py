@@ -74,7 +74,9 @@ def read_tsplib(lines: Lines) -> Tour:
         raise file.part("FIXED_EDGES_SECTION").error(0, "fixed edges are not supported")
     metric = file.choice("EDGE_WEIGHT_TYPE", [*_METRICS, "EXPLICIT"])
     if metric == "EXPLICIT":
-        drawn = [name for name in ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION") if name in file.parts]
+        drawn = [
+            name for name in ("DISPLAY_DATA_SECTION", "NODE_COORD_SECTION") if name in file.parts
+        ]
         return Tour(file.matrix(), file.places(drawn[0], "x y") if drawn else None)
     places = file.places("NODE_COORD_SECTION", "x y z" if metric.endswith("3D") else "x y")
     shown = _degrees(places)[:, ::-1] if metric == "GEO" else places[:, :2]

@@ -52,7 +52,7 @@ def of_sparse(matrix: Any, kind: str | None) -> Quadratic:
 
 
 def of_mapping(terms: Mapping[Any, Any], kind: str | None) -> tuple[Quadratic, list[Hashable]]:
-    """The problem, and its variables' labels: 0, 1, 2… if they are indices, or else as they come."""
+    """The problem, and its labels: 0, 1, 2… if they are indices, or else in order of arrival."""
     if kind == "tour":
         raise InputError("a tour needs coordinates, or every distance in a dense array")
     for pair, weight in terms.items():
