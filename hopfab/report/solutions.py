@@ -41,8 +41,10 @@ def progress(axes: Axes, history: Reals, target: float | None) -> None:
 
 @plot
 def lengths(axes: Axes, trials: Trials) -> None:
-    axes.plot(trials.sweeps, trials.energies, "o", color=POSITIVE, markersize=3.5, alpha=0.4)
-    axes.plot(trials.sweeps, trials.energies.mean(axis=1), color=POSITIVE)
+    # Equal solutions differ in the last digits of their energies, which the axis would magnify.
+    energies = np.char.mod("%.9g", trials.energies).astype(np.float64)
+    axes.plot(trials.sweeps, energies, "o", color=POSITIVE, markersize=3.5, alpha=0.4)
+    axes.plot(trials.sweeps, np.median(energies, axis=1), color=POSITIVE)
     axes.set(xscale="log", xlabel="sweeps", ylabel="energy")
     axes.set_xticks(trials.sweeps, map(str, trials.sweeps))
     axes.minorticks_off()

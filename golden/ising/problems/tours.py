@@ -48,6 +48,8 @@ class Tour(Problem):
         check_numbers(self.distances)
         if self.distances.shape != (self.cities,) * 2:
             raise InputError(f"the distances must be square, not {self.distances.shape}")
+        if self.places is not None and self.places.shape != (self.cities, 2):
+            raise InputError(f"each city needs two coordinates, not the shape {self.places.shape}")
 
     def __str__(self) -> str:
         return f"Tour, {self.cities} cities"

@@ -11,6 +11,7 @@ from scipy import sparse
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.problems import MaxCut, Problem, Quadratic, Qubo, Spins, Tour
+from hopfab.golden.ising.problems.base import LARGEST
 from hopfab.golden.ising.problems.quadratic import check_variables
 
 _log = logging.getLogger(__name__)
@@ -58,6 +59,8 @@ def of_mapping(terms: Mapping[Any, Any], kind: str | None) -> tuple[Quadratic, l
     for pair, weight in terms.items():
         if not (isinstance(pair, tuple) and len(pair) == 2 and isinstance(weight, Real)):
             raise InputError(f"{pair!r}: {weight!r} should be a pair and a number, as (0, 1): -2.5")
+        if not abs(terms[pair]) <= LARGEST:
+            raise InputError(f"the weight of {pair!r} is not a number within ±{LARGEST:g}")
     labels = list(dict.fromkeys(label for pair in terms for label in pair))
     if labels and all(isinstance(label, Integral) and int(label) >= 0 for label in labels):
         check_variables(max(labels) + 1)
