@@ -19,6 +19,7 @@ from hopfab.hdl.driver import Driver
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES, Device
 from hopfab.hdl.fpga.estimate import Estimate, estimate
+from hopfab.hdl.stochastic.plan import StochasticPlan
 from hopfab.verification.probes import disturbed, random_probes
 
 NOISE = 0.1
@@ -139,9 +140,10 @@ def _advice(core: Driver, device: Device) -> str:
                 core.plan,
                 device,
             ):
-                where = f"--device {part.name} " * (part is not device)
+                flags = [f"--device {part.name}"] * (part is not device)
+                flags += [f"--lanes {plan.lanes}"] * (not isinstance(plan, StochasticPlan))
                 narrower = f", once it is stored with --bits {plan.bits}" * (
                     plan.bits < core.plan.bits
                 )
-                return f"It would fit with {where}--lanes {plan.lanes}{narrower}"
+                return f"It would fit with {' '.join(flags) or 'this part'}{narrower}"
     return f"No setting fits {core.plan.units:,} units on any part that hopfab knows"

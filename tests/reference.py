@@ -162,4 +162,5 @@ def textbook_anneal(network, probe, limit, seed, held):
         else:
             ahead[replica], sweeps = 0, sweeps + (not replica)
         if sweeps == limit:
-            return (min(met, key=network.energy), sum(flips)) if network.best else (state, flips[0])
+            break
+    return (min(met, key=network.energy), sum(flips)) if network.best else (state, flips[0])

@@ -5,8 +5,7 @@ A unit that becomes +1 just when h + ⌊τL/2⌋ ≥ 0, for a standard logistic 
 
 One L takes a `Sample` of 16 random bits from xoroshiro128+. Besides a sign they spell a
 floating-point number u in (0, 1), and a table holds the magnitude that L exceeds with probability
-u. So even a rare flip has its probability to within 0.4%, down to one in 256, and to within 2^-16
-below that.
+u. So even a rare flip has its probability to within 0.5%, plus 2^-16.
 """
 
 import hashlib

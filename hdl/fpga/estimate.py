@@ -61,7 +61,7 @@ def estimate(plan: Plan, family: Family) -> Estimate:
             brams += _blocks(family, ram)
     dsps = sum(-(-a // family.dsp_width) * -(-b // family.dsp_width) for a, b in parts.products)
     # Where the two share cells, a flip-flop that follows no LUT of its own takes a whole one.
-    return Estimate(luts + ffs * 5 // 6 * family.shared_cells, brams, dsps)
+    return Estimate(max(luts + ffs * 5 // 6 * family.shared_cells, ffs), brams, dsps)
 
 
 @singledispatch
@@ -98,7 +98,7 @@ def _binary(plan: BinaryPlan) -> _Parts:
 def _stochastic(plan: StochasticPlan) -> _Parts:
     units, bits, samples = plan.units, plan.field_bits, plan.samples
     return _Parts(
-        luts=1200 + units * (20 + 4 * bits + 3 * plan.bits + plan.bias_bits) + 90 * samples,
+        luts=1200 + units * (12 + 4 * bits + 3 * plan.bits + plan.bias_bits) + 90 * samples,
         ffs=1000 + units * (32 + (REPLICAS + 3) * bits + 3 * plan.bits) + 90 * samples,
         rams=[
             _Ram(units, plan.per_word * plan.bits, plan.lanes // plan.per_word),

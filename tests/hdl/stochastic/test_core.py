@@ -5,6 +5,7 @@ import pytest
 
 import hopfab
 from hopfab.backends.rtl import Design, driver
+from hopfab.golden.errors import InputError
 from hopfab.golden.patterns import random_states
 from hopfab.golden.schedule import Schedule
 from tests.reference import random_problem
@@ -54,3 +55,8 @@ def test_a_fault_in_the_noise_or_the_record_is_found(verilog, register, value, t
     verdict = hopfab.verify(NETWORK, verilog=tmp_path / "core.v", probes=2, evidence=tmp_path)
     assert not verdict.passed
     assert "in the golden model" in str(verdict)
+
+
+def test_a_core_that_is_too_large_is_told_of_a_part_and_not_of_lanes():
+    with pytest.raises(InputError, match=r"would fit with --device ecp5-\d+f$"):
+        hopfab.fit(random_problem(0, 100, 2), "up5k")
