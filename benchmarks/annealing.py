@@ -3,7 +3,7 @@
 python benchmarks/annealing.py [race | tune | known | large]
 
 race   Time to target through dimod, on one core: our defaults, and each peer's best schedule.
-tune   The search that found those schedules, which takes some minutes.
+tune   A step each way from those schedules, to look for better ones. It takes some minutes.
 known  Every Biq Mac file for a second and every G-set file for ten, or until its best known value.
 large  A sparse graph of 100,000 nodes for five seconds.
 
@@ -58,12 +58,12 @@ class Schedule(NamedTuple):
 
 
 BEST = {
-    ("dwave-samplers", "gset/G1.txt"): Schedule(400, 0.36, 3),
-    ("dwave-samplers", "gset/G22.txt"): Schedule(800, 0.55, 3.5),
-    ("dwave-samplers", "biqmac/g05_100.0"): Schedule(64, 0.5, 3),
-    ("openjij", "gset/G1.txt"): Schedule(400, 0.36, 3),
-    ("openjij", "gset/G22.txt"): Schedule(800, 0.55, 3.5),
-    ("openjij", "biqmac/g05_100.0"): Schedule(64, 0.5, 3),
+    ("dwave-samplers", "gset/G1.txt"): Schedule(400, 0.36, 4, 1.5),
+    ("dwave-samplers", "gset/G22.txt"): Schedule(800, 0.55, 5.6),
+    ("dwave-samplers", "biqmac/g05_100.0"): Schedule(64, 0.55, 4.8),
+    ("openjij", "gset/G1.txt"): Schedule(400, 0.36, 4, 1.5),
+    ("openjij", "gset/G22.txt"): Schedule(800, 0.55, 4.5),
+    ("openjij", "biqmac/g05_100.0"): Schedule(96, 0.5, 4.8),
 }
 
 
@@ -97,40 +97,61 @@ def model(name: str) -> dimod.BinaryQuadraticModel:
     return dimod.BinaryQuadraticModel.from_numpy_vectors(linear, edges, offset, dimod.SPIN)
 
 
-def to_target(sample: Sample, name: str, seconds: float) -> tuple[float, int]:
-    """Milliseconds of whole calls to reach the cut with 99% confidence, and the hits behind that.
+class Timing(NamedTuple):
+    """To reach a cut with 99% confidence.
 
-    Calls grow until each takes a quarter of ``seconds``, so that no sampler's setting up matters.
+    Attributes:
+        among_many: Milliseconds for the reads that it takes, as a share of large calls.
+        alone: For one call that makes just those reads, with all its setting up.
+        hits: The reads that reached the cut in measuring this.
     """
-    bqm, spent, reads, hits, batch = model(name), 0.0, 0, 0, 64
-    sample(bqm, num_reads=1, seed=0)
-    for seed in itertools.count(1):
+
+    among_many: float
+    alone: float
+    hits: int
+
+    def __str__(self) -> str:
+        return f"{self.among_many:.3g}, {self.alone:.3g} ({self.hits})"
+
+
+def to_target(sample: Sample, name: str, seconds: float) -> Timing:
+    bqm, seeds = model(name), itertools.count()
+
+    def call(reads: int) -> tuple[float, int]:
         start = time.process_time()
-        energies = sample(bqm, num_reads=batch, seed=seed).record.energy
-        took = time.process_time() - start
-        spent, reads, hits = spent + took, reads + batch, hits + np.sum(energies <= -CUTS[name])
-        if spent >= seconds:
-            break
+        energies = sample(bqm, num_reads=reads, seed=next(seeds)).record.energy
+        return time.process_time() - start, np.sum(energies <= -CUTS[name])
+
+    call(1)
+    spent, reads, hits, batch = 0.0, 0, 0, 64
+    while spent < seconds:
+        took, reached = call(batch)
+        spent, reads, hits = spent + took, reads + batch, hits + reached
         batch *= 2 if took < seconds / 8 else 1
-    tries = math.log(0.01) / math.log1p(-min(hits / reads, 0.99)) if hits else math.inf
-    return 1e3 * spent / reads * tries, hits
+    if not hits:
+        return Timing(math.inf, math.inf, 0)
+    tries = math.log(0.01) / math.log1p(-min(hits / reads, 0.99))
+    alone = np.median([call(min(math.ceil(tries), reads))[0] for _ in range(5)])
+    return Timing(1e3 * spent / reads * tries, 1e3 * alone, hits)
 
 
 def race() -> None:
-    print(f"| Cut | hopfab, ms (hits) | {' | '.join(PEERS)} | Times shorter |\n" + "|---" * 5 + "|")
+    print("Milliseconds among many reads, and in a call alone (hits)\n")
+    print(f"| Cut | hopfab | {' | '.join(PEERS)} | Times shorter |\n" + "|---" * 5 + "|")
     for name, cut in CUTS.items():
-        times = [to_target(hopfab.Sampler().sample, name, 2)]
-        times += [to_target(make(BEST[peer, name]), name, 8) for peer, make in PEERS.items()]
-        cells = " | ".join(f"{ms:.3g} ({hits})" for ms, hits in times)
-        print(f"| {Path(name).name} ≥ {cut} | {cells} | {min(times[1:])[0] / times[0][0]:.0f} |")
+        ours = to_target(hopfab.Sampler().sample, name, 2)
+        peers = [to_target(make(BEST[peer, name]), name, 7) for peer, make in PEERS.items()]
+        many, alone, _ = np.min(peers, axis=0) / ours
+        cells = " | ".join(map(str, [ours, *peers]))
+        print(f"| {Path(name).name} ≥ {cut} | {cells} | {many:.0f}, {alone:.1f} |")
 
 
 def tune() -> None:
     """Tries a step up and down in each setting, from the best schedule so far."""
     for (peer, name), best in BEST.items():
         for schedule in best, *best.neighbours():
-            ms, hits = to_target(PEERS[peer](schedule), name, 2)
-            print(f"{peer}, {name}, {schedule}: {ms:.3g} ms ({hits})", flush=True)
+            timing = to_target(PEERS[peer](schedule), name, 2)
+            print(f"{peer}, {name}, {schedule}: {timing}", flush=True)
 
 
 def known() -> None:

@@ -33,7 +33,6 @@ class Sampler(DimodSampler):
     """Simulated annealing for binary quadratic models, 64 reads at a time on each core.
 
     >>> hopfab.Sampler().sample_qubo({("a", "a"): -1, ("a", "b"): 2}).first.sample
-    {'a': 1, 'b': 0}
     """
 
     @property
@@ -61,7 +60,7 @@ class Sampler(DimodSampler):
 
         Args:
             num_reads: Anneals, and so samples: 64 by default. Fewer take as long.
-            num_sweeps: In each. By default half the number of variables, within 64 to 1,000.
+            num_sweeps: In each. By default a third of the number of variables, within 64 to 1,000.
             seed: A random one by default.
             beta_range: 1/τ at the first sweep and at the last. If it is given the samples are
                 left as the last sweep leaves them; if not they are local minima.

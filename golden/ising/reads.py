@@ -17,7 +17,7 @@ _JOB = 10**7  # the least work that is worth handing to a thread
 
 def default_sweeps(units: int) -> int:
     """About the length at which restarting begins to pay better than cooling more slowly."""
-    return min(max(units // 2, 64), 1000)
+    return min(max(units // 3, 64), 1000)
 
 
 def reads(
