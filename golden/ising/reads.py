@@ -42,32 +42,36 @@ def reads(
     cooling = schedule(*ends, sweeps)
     batches = range(-(-count // REPLICAS))
     size = max(_JOB // (replicas.work * sweeps), 1)
+    firsts = iter(batches[::size])  # shared, so each goes to whichever thread is free
+    done: dict[int, tuple[Words, Reals]] = {}
 
-    def run(first: int) -> list[tuple[Words, Reals]]:
-        rng, results = np.random.default_rng([seed, first]), []
-        for batch in batches[first : first + size]:
-            if halt and batch:
-                break
-            states = replicas.random(rng)
-            replicas.sweep(states, cooling, rng, halt)
-            if temperatures is None:
-                replicas.descend(states)
-            results.append((states, replicas.energies(states)))
-        return results
+    def work() -> None:
+        for first in firsts:
+            rng = np.random.default_rng([seed, first])
+            for batch in batches[first : first + size]:
+                if halt and batch:
+                    return
+                states = replicas.random(rng)
+                replicas.sweep(states, cooling, rng, halt)
+                if temperatures is None:
+                    replicas.descend(states)
+                done[batch] = states, replicas.energies(states)
 
     if len(batches) <= size and seconds is None:
-        results = run(0)
+        work()
     else:
         replicas.load()
-        with ThreadPoolExecutor(cores()) as pool:
+        with ThreadPoolExecutor(workers := cores()) as pool:
             try:
-                jobs = [pool.submit(run, first) for first in batches[::size]]
+                jobs = [pool.submit(work) for _ in range(workers)]
                 wait(jobs, seconds)
             finally:
                 halt.set()
-        results = [result for job in jobs for result in job.result()]
+        for job in jobs:
+            job.result()  # raises what the thread did
 
-    words, energies = np.stack([words for words, _ in results]), np.ravel([e for _, e in results])
+    words, energies = map(np.array, zip(*(done[batch] for batch in sorted(done)), strict=True))
+    energies = energies.ravel()
     kept = np.arange(min(count, len(energies)))
     if temperatures is None:
         kept = np.sort(np.argsort(energies, kind="stable")[:count])
