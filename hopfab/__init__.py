@@ -25,12 +25,16 @@ if TYPE_CHECKING:
     from hopfab.golden.network import BinaryNetwork as BinaryNetwork
     from hopfab.golden.network import DenseNetwork as DenseNetwork
     from hopfab.golden.network import GradedNetwork as GradedNetwork
+    from hopfab.golden.network import StochasticNetwork as StochasticNetwork
     from hopfab.golden.network import load as load
+    from hopfab.golden.stochastic.learning import BoltzmannMachine as BoltzmannMachine
     from hopfab.hdl.binary.core import BinaryCore as BinaryCore
     from hopfab.hdl.graded.core import GradedCore as GradedCore
     from hopfab.networks import import_weights as import_weights
     from hopfab.networks import store as store
     from hopfab.recalling import recall as recall
+    from hopfab.sampler import Sampler as Sampler
+    from hopfab.solving import solve as solve
     from hopfab.toolchain import ToolError as ToolError
     from hopfab.verification.verifying import verify as verify
     from hopfab.yielding import estimate_yield as estimate_yield

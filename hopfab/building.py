@@ -1,7 +1,7 @@
 """The files to take away: Verilog, SPICE, or everything at once with its checks and report."""
 
 import logging
-from collections.abc import Callable
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -23,9 +23,6 @@ from hopfab.arguments import (
 )
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import Network, StochasticNetwork
-from hopfab.golden.network.base import Array
-from hopfab.golden.outcome import Recall
-from hopfab.toolchain import ToolError
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
 
@@ -117,8 +114,10 @@ def build(
     from hopfab import report
     from hopfab.backends.rtl import Design, driver
     from hopfab.backends.spice import files as spice_files
+    from hopfab.golden.ising.problems import saving
 
     verifying.check_draw(probes, seed)
+    source = network
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     design = Design(driver(network, **core), name=checked_name(name))
     if analog := "spice" in verifying.back_ends(network):
@@ -127,7 +126,10 @@ def build(
         lack = f"a {network.kind} network has no crossbar circuit"
         refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
         _log.warning("Building the digital half only: %s", lack)
-    files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
+    problem, saved = None, network.to_bytes()
+    if isinstance(network, StochasticNetwork) and isinstance(source, str | os.PathLike):
+        problem, saved = saving.load_problem(Path(source)), Path(source).read_bytes()
+    files: dict[Path, str | bytes] = {root / "network.npz": saved}
     files |= _within(root / "verilog", design.files())
     if analog:
         texts = spice_files(network, name=name, scale=scale, neuron=amplifier)
@@ -141,18 +143,17 @@ def build(
 
     _log.info("Drawing the report")
     beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
-    shown = network
-    rtl: Callable[[Array], Recall] = design.recall
-    if isinstance(network, StochasticNetwork):
-        shown, rtl = network.plain, _not_comparable
     files[root / "report.html"] = report.render(
-        shown, beside, name=name, scale=scale, neuron=amplifier, rtl=rtl, seed=seed
+        network,
+        beside,
+        name=name,
+        scale=scale,
+        neuron=amplifier,
+        rtl=design.recall,
+        seed=seed,
+        problem=problem,
     )
     return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
-
-
-def _not_comparable(probes: Array) -> Recall:
-    raise ToolError("Its units are stochastic, and these examples show the weights without noise.")
 
 
 def _within(folder: Path, files: dict[str, str]) -> dict[Path, str]:

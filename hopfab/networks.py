@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
-from hopfab.arguments import PathLike, refuse
+from hopfab.arguments import PathLike, as_network, refuse
 from hopfab.golden import rules
 from hopfab.golden.continuous.model import TRANSFERS
 from hopfab.golden.errors import InputError, check_seed, listing
 from hopfab.golden.fixed import DEFAULT_BITS
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network, load
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.network.graded import DEFAULT_GAIN, check_level
 from hopfab.golden.network.importing import threshold_network
 from hopfab.golden.patterns import Patterns
@@ -104,9 +104,9 @@ def store(
 
 def _extensible(onto: Network | PathLike, **settings: object) -> Network:
     """The network to add to, if a rule made it and none of the given settings differs from it."""
-    network = onto if isinstance(onto, Network) else load(onto)
+    network = as_network(onto)
     rule = rules.rule_of(network)
-    if rule not in _RULES_OF_KIND[network.kind]:
+    if rule not in _RULES_OF_KIND.get(network.kind, ()):
         raise InputError(
             f"The network's weights were {network.rule}, so there is no rule by which to add to "
             "them; store all the patterns afresh"
