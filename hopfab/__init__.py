@@ -68,7 +68,7 @@ _HOMES = {
     "verify": "verification.verifying",
     "verilog": "building",
 }
-__all__ = list(_HOMES)
+__all__ = [name for name in _HOMES if name != "Sampler"]  # which needs the extra `dimod`
 
 
 def __getattr__(name: str) -> Any:
@@ -78,4 +78,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)
