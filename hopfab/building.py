@@ -1,7 +1,6 @@
 """The files to take away: Verilog, SPICE, or everything at once with its checks and report."""
 
 import logging
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -22,7 +21,7 @@ from hopfab.arguments import (
     refuse,
 )
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import Network, StochasticNetwork
+from hopfab.golden.network import Network
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
 
@@ -114,10 +113,8 @@ def build(
     from hopfab import report
     from hopfab.backends.rtl import Design, driver
     from hopfab.backends.spice import files as spice_files
-    from hopfab.golden.ising.problems import saving
 
     verifying.check_draw(probes, seed)
-    source = network
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     design = Design(driver(network, **core), name=checked_name(name))
     if analog := "spice" in verifying.back_ends(network):
@@ -126,10 +123,7 @@ def build(
         lack = f"a {network.kind} network has no crossbar circuit"
         refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
         _log.warning("Building the digital half only: %s", lack)
-    problem, saved = None, network.to_bytes()
-    if isinstance(network, StochasticNetwork) and isinstance(source, str | os.PathLike):
-        problem, saved = saving.load_problem(Path(source)), Path(source).read_bytes()
-    files: dict[Path, str | bytes] = {root / "network.npz": saved}
+    files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
     files |= _within(root / "verilog", design.files())
     if analog:
         texts = spice_files(network, name=name, scale=scale, neuron=amplifier)
@@ -144,14 +138,7 @@ def build(
     _log.info("Drawing the report")
     beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
     files[root / "report.html"] = report.render(
-        network,
-        beside,
-        name=name,
-        scale=scale,
-        neuron=amplifier,
-        rtl=design.recall,
-        seed=seed,
-        problem=problem,
+        network, beside, name=name, scale=scale, neuron=amplifier, rtl=design.recall, seed=seed
     )
     return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
 

@@ -4,25 +4,18 @@ import os
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, Self
 
 from hopfab import outputs
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
-from hopfab.arguments import (
-    CoreOptions,
-    PathLike,
-    changed,
-    check_keywords,
-    refuse,
-    refuse_unless,
-)
+from hopfab.arguments import PathLike, changed, refuse, refuse_unless
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers
-from hopfab.golden.ising.problems import Problem, Tour, saving
+from hopfab.golden.ising.problems import Problem, Tour
 from hopfab.golden.ising.search import Budget, Found
-from hopfab.golden.network import archive, of_energy
-from hopfab.readers.problems import read_problem
+from hopfab.golden.network import StochasticNetwork, archive, of_problem
+from hopfab.readers.problems import network_of, read_problem
 
 _ROUNDING = 1e-12  # the share by which a sum of reals may miss a target
 
@@ -69,7 +62,7 @@ class Solution:
 
     @property
     def repeat(self) -> str:
-        """The flags that find the same again."""
+        """The flags that find the same again, in place of ``--seconds`` and any other limit."""
         budget = self.found.repeat
         flags = {"sweeps": budget.sweeps, "runs": budget.runs, "seed": budget.seed}
         return " ".join(f"--{name} {value}" for name, value in flags.items() if value)
@@ -85,7 +78,7 @@ class Solution:
         return (
             f"{self.problem}: {self.problem.measure} {self.value:.15g}{missed}\n"
             f"{'Interrupted' if self.found.interrupted else 'Stopped'} after "
-            f"{self.found.seconds:.3g} s{clock}; {self.repeat} finds it again"
+            f"{self.found.seconds:.3g} s{clock}; {self.repeat}, with no other limit, finds it again"
         )
 
 
@@ -105,7 +98,6 @@ def solve(
     scale: Scale = Scale(),
     neuron: str = "ideal",
     models: PathLike | None = None,
-    **core: Unpack[CoreOptions],
 ) -> Solution:
     """Anneals a problem until the first limit is reached. With none, the back end chooses.
 
@@ -119,13 +111,11 @@ def solve(
         target: A cut, value, energy or length that is good enough.
         output: Where to save the network.
         report: Where to write a page that plots the search and draws the answer.
-        bits: The width of a weight, on ``rtl`` and in the saved network.
+        bits: The width of a weight, on ``rtl`` and in the saved network. A network keeps its own.
     """
-    check_keywords(core)
     if on not in ("golden", "rtl", "spice"):
         raise InputError(f"--on is golden, rtl or spice, not {on!r}")
     amplifier = Neuron.of(neuron, models)
-    refuse_unless("rtl", [on], **core)
     refuse_unless("spice", [on], neuron=not amplifier.ideal, **changed(scale))
     if on == "golden":
         refuse("is for --on rtl or spice; give --sweeps or --seconds", runs=runs)
@@ -139,16 +129,19 @@ def solve(
             raise InputError(f"-o and --report both name {report}; give each its own file")
         outputs.check_replaceable([Path(report)])
 
-    posed, labels = read_problem(problem, format)
+    network = network_of(problem)
+    posed, labels = read_problem(network or problem, format)
+    if bits is None and isinstance(network, StochasticNetwork):
+        bits = network.bits
     if target is not None:
         budget = replace(budget, target=posed.sign * target)
-    saved = output and saving.to_bytes(of_energy(posed.ising, bits, posed.temperatures), posed)
+    saved = output and of_problem(posed, bits)
 
     if on == "rtl":
         from hopfab.backends import rtl_annealing
 
         found = rtl_annealing.anneal(
-            posed.ising, budget, bits=bits, temperatures=posed.temperatures, **core
+            posed.ising, budget, bits=bits, temperatures=posed.temperatures
         )
     elif on == "spice":
         from hopfab.backends import spice_annealing
@@ -160,7 +153,7 @@ def solve(
 
     files = []
     if output and saved:
-        archive.write(Path(output), saved)
+        saved.save(output)
         files.append(Path(output))
     if report is not None:
         from hopfab.report.page import render_solution

@@ -9,7 +9,7 @@ from hopfab.golden.network import archive
 from hopfab.golden.network.base import check_shapes, check_units
 from hopfab.golden.network.binary import BinaryNetwork
 from hopfab.golden.network.dense import DenseNetwork
-from hopfab.golden.network.encoding import of_energy
+from hopfab.golden.network.encoding import of_energy, of_problem
 from hopfab.golden.network.graded import GradedNetwork
 from hopfab.golden.network.sparse import SparseNetwork
 from hopfab.golden.network.stochastic import StochasticNetwork
@@ -25,6 +25,7 @@ __all__ = [
     "check_units",
     "load",
     "of_energy",
+    "of_problem",
 ]
 
 Network: TypeAlias = BinaryNetwork | DenseNetwork | GradedNetwork

@@ -61,9 +61,13 @@ class BaseNetwork:
         if probes.shape[1:] != (self.units,):
             raise InputError(f"A probe has {self.units} values, not the shape {probes.shape[1:]}")
 
+    def to_saved(self) -> dict[str, Any]:
+        """A file's arrays and ``meta``, as `from_saved` takes them."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
     def to_bytes(self) -> bytes:
         """The saved file's content, which depends on nothing but the network."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = self.to_saved()
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
         meta = {name: value for name, value in values.items() if name not in arrays}
         return archive.pack(arrays, {"kind": self.kind} | meta)

@@ -1,6 +1,7 @@
 """An energy, as a network that hardware can hold."""
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,12 +14,18 @@ from hopfab.golden.network.stochastic import FRACTION_BITS, HOTTEST, STAGES, Sto
 
 if TYPE_CHECKING:
     from hopfab.golden.ising.energy import Ising
+    from hopfab.golden.ising.problems import Problem
 
 REAL_BITS = 8
 """The width to which real weights are rounded, unless another is asked for."""
 
 _FINEST = 16  # whole numbers in a problem come here as halves or quarters
 _LEFT_OUT = 1 / 8  # of an anneal in software, at each end
+
+
+def of_problem(problem: "Problem", bits: int | None = None) -> StochasticNetwork | SparseNetwork:
+    """As `of_energy`, for a network that keeps the problem's own numbers."""
+    return replace(of_energy(problem.ising, bits, problem.temperatures), problem=problem)
 
 
 def of_energy(

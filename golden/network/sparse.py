@@ -8,17 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfab.golden.errors import InputError
-from hopfab.golden.network.base import Array, TwoStateNetwork, check_each, described, frozen
+from hopfab.golden.network.base import Array, check_each, described, frozen
+from hopfab.golden.network.posed import PosedNetwork
 from hopfab.golden.patterns import Patterns
 
 if TYPE_CHECKING:
     from hopfab.golden.ising.energy import Ising
+    from hopfab.golden.ising.problems import Problem
 
 MOST_UNITS_IN_A_MATRIX = 4_096
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class SparseNetwork(TwoStateNetwork):
+class SparseNetwork(PosedNetwork):
     """Real weights, with each pair of units listed once.
 
     Attributes:
@@ -45,6 +47,7 @@ class SparseNetwork(TwoStateNetwork):
         *,
         patterns: Patterns | None = None,
         rule: str = "problem",
+        problem: "Problem | None" = None,
     ) -> Self:
         """A network with exactly these numbers."""
         ends, values, bias = np.asarray(pairs), np.asarray(couplings), np.asarray(bias)
@@ -59,6 +62,7 @@ class SparseNetwork(TwoStateNetwork):
             bias=frozen(bias, np.float64),
             offset=float(offset),
             rule=rule,
+            problem=problem,
             **described(patterns, len(bias), np.int8),
         )
 

@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike
 from hopfab.golden.errors import InputError
 from hopfab.golden.network.base import Array, check_each, frozen
 from hopfab.golden.network.binary import BinaryNetwork
+from hopfab.golden.network.posed import PosedNetwork
 from hopfab.golden.patterns import Patterns
 
 if TYPE_CHECKING:
     from hopfab.golden.ising.energy import Ising
+    from hopfab.golden.ising.problems import Problem
 
 STAGES = 16
 FRACTION_BITS = 10
@@ -24,7 +26,7 @@ HOTTEST = 2**32 - 1
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class StochasticNetwork(BinaryNetwork):
+class StochasticNetwork(PosedNetwork, BinaryNetwork):
     """A unit becomes +1 with probability 1 / (1 + exp(-2h/τ)), whatever it was.
 
     `hopfab.golden.stochastic` has the order of events.
@@ -56,6 +58,7 @@ class StochasticNetwork(BinaryNetwork):
         best: bool = True,
         scale: float = 1.0,
         offset: float = 0.0,
+        problem: "Problem | None" = None,
     ) -> Self:
         """A network with exactly these whole numbers."""
         plain = BinaryNetwork.of(weights, bias, bits=bits, patterns=patterns, rule=rule)
@@ -71,6 +74,7 @@ class StochasticNetwork(BinaryNetwork):
             best=bool(best),
             scale=float(scale),
             offset=float(offset),
+            problem=problem,
         )
 
     @classmethod
@@ -90,14 +94,15 @@ class StochasticNetwork(BinaryNetwork):
         )
 
     def reweighted(self, weights: ArrayLike, bias: ArrayLike) -> Self:
-        return self._with(weights=weights, bias=bias)
+        """With other weights, it no longer stands for its problem."""
+        return self._with(weights=weights, bias=bias, problem=None)
 
     def rescheduled(self, schedule: ArrayLike, *, best: bool) -> Self:
         """This network with another schedule, and all else as it is."""
         return self._with(schedule=schedule, best=best)
 
     def _with(self, **changes: object) -> Self:
-        return self.from_saved(vars(self) | changes)
+        return self.from_saved(self.to_saved() | changes)
 
     @cached_property
     def plain(self) -> BinaryNetwork:

@@ -2,11 +2,10 @@
 
 import time
 from dataclasses import replace
-from typing import Unpack
 
 import numpy as np
 
-from hopfab.arguments import CoreOptions, as_network, check_keywords
+from hopfab.arguments import as_network
 from hopfab.backends.rtl import Design, driver
 from hopfab.golden.errors import InputError
 from hopfab.golden.ising.energy import Ising
@@ -34,17 +33,15 @@ def anneal(
     *,
     bits: int | None = None,
     temperatures: tuple[float, float] | None = None,
-    **core: Unpack[CoreOptions],
 ) -> Found:
     """Anneals from one random state after another, and gives the best.
 
     ``budget.sweeps`` are those of each run. A result that is not the golden model's, to the flip,
     raises `ToolError`.
     """
-    check_keywords(core)
     if (budget.sweeps or 0) > MAX_STEPS:
         raise InputError(f"--sweeps is at most {MAX_STEPS:,} on rtl; --runs makes more anneals")
-    design = Design(driver(as_network(of_energy(ising, bits, temperatures)), **core))
+    design = Design(driver(as_network(of_energy(ising, bits, temperatures))))
     schedule = Schedule(limit=budget.sweeps or Schedule().limit, seed=budget.seed)
     unbounded = RUNS if budget.target is None else MOST_RUNS_TO_TARGET
     most = budget.runs or (np.inf if budget.seconds else unbounded)

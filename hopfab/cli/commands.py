@@ -45,12 +45,12 @@ def main() -> None:
 def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
     """From patterns to verified Verilog and SPICE, with a report.
 
-    PATTERNS are images, tables or folders of them; or one saved network.
+    PATTERNS are images, tables or folders of them; or one saved network, such as `solve -o` makes
+    of a problem.
     """
     from hopfab.golden.network.archive import is_network
 
     learning = given(**{name: rest.pop(name) for name in options.LEARNING})
-    network: Network | Path
     if len(patterns) > 1 or not (patterns[0].suffix.lower() == ".npz" or is_network(patterns[0])):
         network, stored = _store(patterns, seed=rest["seed"], **learning)
     elif learning:
@@ -58,7 +58,8 @@ def build(patterns: tuple[Path, ...], output: Path, **rest: Any) -> Answer:
             f"{patterns[0]} is a saved network, so it takes no --{next(iter(learning))}"
         )
     else:
-        network, stored = patterns[0], answers.of_network(as_network(patterns[0]))
+        network = as_network(patterns[0])
+        stored = answers.of_network(network)
     built = hopfab.build(network, output, **rest)
     return answers.together(stored, answers.of_files(built.files), answers.of_verdict(built))
 

@@ -36,7 +36,6 @@ _MOST_PRINTED = 2000  # variables
 @click.option(
     "--bits", type=int, help="The width of a weight, for rtl and -o.  [default: as needed]"
 )
-@click.option("--lanes", type=int, help="On rtl, the weights added in a clock.")
 @options.seed
 @answering
 @options.circuit

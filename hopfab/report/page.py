@@ -14,8 +14,6 @@ from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.errors import listing
-from hopfab.golden.ising.problems import Problem
-from hopfab.golden.ising.problems.saving import of_network
 from hopfab.golden.network import (
     BinaryNetwork,
     DenseNetwork,
@@ -46,7 +44,6 @@ def render(
     rtl: Core,
     neuron: Neuron = Neuron(),
     seed: int = 0,
-    problem: Problem | None = None,
 ) -> str:
     """The report: one HTML page that needs no other file, the same for the same arguments.
 
@@ -58,10 +55,9 @@ def render(
         rtl: Runs rows of probes on the digital core.
         neuron: What the circuit's amplifiers are made of.
         seed: Chooses the probes that are shown.
-        problem: What a stochastic network was made from. Left out, it is the network's energy.
     """
     if isinstance(network, StochasticNetwork):
-        return _of_problem(network, problem or of_network(network), verdict, name, seed)
+        return _of_problem(network, verdict, name, seed)
     findings = gather(network, verdict, scale, neuron, rtl, np.random.default_rng(seed))
     graded, held = isinstance(network, GradedNetwork), network.holds
     dense = isinstance(network, DenseNetwork)
@@ -95,9 +91,8 @@ def render_solution(solved: Solution, name: str) -> str:
     return _environment().get_template("solved.html").render(name=name, solved=solved)
 
 
-def _of_problem(
-    network: StochasticNetwork, problem: Problem, verdict: Verdict, name: str, seed: int
-) -> str:
+def _of_problem(network: StochasticNetwork, verdict: Verdict, name: str, seed: int) -> str:
+    problem = network.as_problem()
     found = trials(network, problem, np.random.default_rng(seed))
     template = _environment().get_template("problem.html")
     return template.render(

@@ -28,6 +28,11 @@ class Problem(ABC):
     measure: ClassVar[str]
     sign: ClassVar[int] = 1
 
+    @property
+    @abstractmethod
+    def units(self) -> int:
+        """Those of its network."""
+
     @cached_property
     def ising(self) -> Ising:
         return self.encode()

@@ -36,6 +36,10 @@ class Quadratic(Problem):
             if ((ends < 0) | (ends >= self.variables)).any():
                 raise InputError(f"indices are from 0 to {self.variables - 1}")
 
+    @property
+    def units(self) -> int:
+        return self.variables
+
     def _by_variable(self, ends: Integers, weights: Reals) -> Reals:
         return np.bincount(ends, weights, self.variables).astype(np.float64)
 

@@ -31,7 +31,7 @@ def anneal_tour(tour: Tour, budget: Budget) -> Found:
     history: list[tuple[float, float]] = []
     shortest, confirmations, spent, seconds, interrupted = math.inf, 0, 0, 0.0, False
     try:
-        for sweeps in _rounds(tour.cities**2, total):
+        for sweeps in _rounds(tour.units, total):
             began, ising = time.perf_counter(), tour.ising
             took = time.perf_counter() - began
             left = budget.seconds and max(budget.seconds - seconds - took, 1e-3)

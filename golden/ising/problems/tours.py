@@ -65,6 +65,10 @@ class Tour(Problem):
     def cities(self) -> int:
         return len(self.distances)
 
+    @property
+    def units(self) -> int:
+        return self.cities**2
+
     @cached_property
     def _reduced(self) -> tuple[Reals, float]:
         """The distances less a toll for each city, and the sum of tolls that every tour pays.
@@ -100,7 +104,7 @@ class Tour(Problem):
             + sparse.kron(same, clashes, "csr")
             + sparse.kron(clashes, same, "csr")
         )
-        ising = Qubo(count**2, terms.row, terms.col, terms.data).encode()
+        ising = Qubo(self.units, terms.row, terms.col, terms.data).encode()
         return Ising(ising.weights, ising.bias, ising.offset + 2 * count * penalty + tolls)
 
     def decode(self, state: States) -> Integers | None:

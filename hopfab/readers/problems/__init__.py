@@ -9,9 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from hopfab.golden.errors import InputError, listing
-from hopfab.golden.ising.problems import KINDS, Problem, saving
-from hopfab.golden.network import Network, SparseNetwork
+from hopfab.golden.ising.problems import KINDS, Problem
+from hopfab.golden.network import Network, load
 from hopfab.golden.network.archive import is_network
+from hopfab.golden.network.posed import PosedNetwork
 from hopfab.readers.arrays import read_array
 from hopfab.readers.headings import is_count
 from hopfab.readers.matrices import complete
@@ -21,7 +22,7 @@ from hopfab.readers.sheet import Sheet
 from hopfab.readers.sources import content_of
 from hopfab.readers.tables import read_table
 
-__all__ = ["read_problem"]
+__all__ = ["network_of", "read_problem"]
 
 _SUFFIXES = {".sparse": "qubo", ".qubo": "qubo", ".ising": "ising", ".tsp": "tour", ".atsp": "tour"}
 
@@ -32,8 +33,8 @@ def read_problem(source: Any, kind: str | None = None) -> tuple[Problem, Sequenc
         raise InputError(f"--format is one of {listing(list(KINDS))}, not {kind!r}")
     if isinstance(source, Problem):
         return _as(kind, source, "The problem"), ()
-    if isinstance(source, Network | SparseNetwork):
-        return _as(kind, saving.of_network(source), "The network"), ()
+    if network := network_of(source):
+        return _as(kind, network.as_problem(), "The network"), ()
     if isinstance(source, str | os.PathLike):
         return _read_file(Path(source), kind), ()
     if isinstance(source, Mapping):
@@ -45,10 +46,24 @@ def read_problem(source: Any, kind: str | None = None) -> tuple[Problem, Sequenc
     return _of_sheet(read_array("The problem", source), kind), ()
 
 
+def network_of(source: Any) -> PosedNetwork | None:
+    """The network that ``source`` is or names, if any."""
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        if path.is_file() and (is_network(path) or path.suffix.lower() == ".npz"):
+            source = load(path)
+    if isinstance(source, PosedNetwork):
+        return source
+    if isinstance(source, Network):
+        raise InputError(
+            f"A {source.kind} network is no problem to solve; `hopfab recall` runs it, and "
+            "`hopfab solve PROBLEM -o NET` saves one that is"
+        )
+    return None
+
+
 def _read_file(path: Path, kind: str | None) -> Problem:
     origin = str(path)
-    if path.is_file() and (is_network(path) or path.suffix.lower() == ".npz"):
-        return _as(kind, saving.load_problem(path), origin)
     content = content_of(path)
     if isinstance(content, Sheet):
         return _of_sheet(content, kind)

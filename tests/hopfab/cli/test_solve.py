@@ -1,5 +1,6 @@
 import json
-from itertools import product
+import re
+from itertools import permutations, product
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from click.testing import CliRunner
 import hopfab
 from hopfab.cli import main
 from hopfab.report import render
-from hopfab.verification.verdict import Verdict
+from hopfab.verification.verdict import Check, Verdict
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "problems"
 PETERSEN, CITIES = EXAMPLES / "petersen.txt", EXAMPLES / "cities.csv"
@@ -64,15 +65,44 @@ def test_no_tour_is_given_rather_than_an_invalid_one(monkeypatch, tmp_path):
 def test_a_saved_network_keeps_its_problem_whatever_was_rounded(problem, tmp_path):
     net, page = tmp_path / "net.npz", tmp_path / "page.html"
     first = solve(problem, "--sweeps", 300, "--bits", 3, "-o", net)
-    again = solve(net, "--sweeps", 300, "--report", page)
+    hopfab.load(net).save(copy := tmp_path / "copy.npz")
+    assert copy.read_bytes() == net.read_bytes()
+    again = solve(copy, "-o", net, "--sweeps", 300, "--report", page)
     assert (again["value"], again["solution"]) == (first["value"], first["solution"])
     assert hopfab.load(net).bits == 3
     assert page.read_text().count("<svg") == 2
 
 
-def test_a_network_in_memory_is_solved_as_its_energy(tmp_path):
+def test_other_weights_leave_the_problem_behind_and_are_solved_as_their_energy(tmp_path):
     solve(PETERSEN, "-o", tmp_path / "net.npz")
-    assert hopfab.solve(hopfab.load(tmp_path / "net.npz")).value == 12
+    network = hopfab.load(tmp_path / "net.npz")
+    assert network.rescheduled([1] * 16, best=False).problem.kind == "maxcut"
+    bare = network.reweighted(network.weights, network.bias)
+    assert bare.problem is None
+    assert hopfab.solve(bare).value == 12
+
+
+def test_a_network_whose_problem_is_of_another_size_is_refused(tmp_path):
+    solve(PETERSEN, "-o", net := tmp_path / "net.npz")
+    np.savez(net, **dict(np.load(net)) | {"problem_variables": 11})
+    assert "damaged: The problem takes 11 units, not 10" in solve(net, status=2)["error"]
+
+
+@pytest.mark.parametrize("on", ["golden", "rtl"])
+def test_the_shortest_tour_is_found_again_by_the_flags_that_are_printed(on, tmp_path):
+    places = np.array([[0, 0], [3, 4], [3, 0], [0, 5]])
+    np.savetxt(cities := tmp_path / "cities.csv", places, delimiter=",")
+    common = [str(cities), "--on", on]
+    text = CliRunner().invoke(main, ["solve", *common, "--seconds", "1e-6", "--seed", "5"]).stdout
+    again = solve(*common, *re.findall(r"--\w+|(?<=[a-z] )\d+", text.split(";")[1]))
+    assert text.splitlines()[-1].split() == list(map(str, again["solution"]))
+    legs = (np.diff(order, axis=0, append=order[:1]) for order in permutations(places))
+    assert again["value"] == pytest.approx(min(np.hypot(*leg.T).sum() for leg in legs))
+
+
+def test_the_circuit_finds_the_greatest_cut():
+    answer = solve(PETERSEN, "--on", "spice", "--runs", 2)
+    assert (answer["on"], answer["value"], answer["runs"]) == ("spice", 12, 2)
 
 
 def test_a_dict_keeps_its_labels():
@@ -87,15 +117,17 @@ def test_the_users_own_files_are_kept(flag, tmp_path):
     assert mine.read_text() == "2 1\n1 2 1\n"
 
 
-@pytest.mark.parametrize("flag", ["--runs", "--bits", "--lanes", "--supply"])
+@pytest.mark.parametrize("flag", ["--runs", "--bits", "--supply"])
 def test_a_flag_that_would_do_nothing_is_refused(flag):
     assert flag in solve(PETERSEN, flag, 4, status=2)["error"]
 
 
 @pytest.mark.parametrize(("source", "drawn"), [(PETERSEN, "The cut"), (CITIES, "The tour")])
 def test_the_report_of_a_problems_hardware_draws_its_answer(source, drawn, tmp_path):
-    solved = hopfab.solve(source, sweeps=8, output=tmp_path / "net.npz")
-    settings = {"name": "n", "scale": hopfab.Scale(), "rtl": None, "problem": solved.problem}
-    page = render(hopfab.load(tmp_path / "net.npz"), Verdict(()), **settings)
+    hopfab.solve(source, sweeps=8, output=tmp_path / "net.npz")
+    check = Check(on="spice", what="a circuit", probes=2, mismatches=0, undecided=1)
+    settings = {"name": "n", "scale": hopfab.Scale(), "rtl": None}
+    page = render(hopfab.load(tmp_path / "net.npz"), Verdict((check,)), **settings)
     assert f"<h3>{drawn}</h3>" in page
-    assert "Nothing was checked" in page
+    assert "An undecided anneal" in page
+    assert "recall" not in page.partition("<body>")[2]
