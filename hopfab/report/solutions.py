@@ -21,7 +21,7 @@ _CELLS = 120  # along a side of a larger graph's matrix
 @plot
 def progress(axes: Axes, history: Reals, target: float | None) -> None:
     """``history`` has rows of seconds, and the least energy by then."""
-    seconds, energies = history.T
+    seconds, energies = history[:, 0], _rounded(history[:, 1])
     axes.plot(seconds, energies, drawstyle="steps-post", color=POSITIVE)
     steps = np.r_[True, np.diff(energies) < 0]
     axes.plot(seconds[steps], energies[steps], "o", color=POSITIVE, markersize=3.5)
@@ -41,8 +41,7 @@ def progress(axes: Axes, history: Reals, target: float | None) -> None:
 
 @plot
 def lengths(axes: Axes, trials: Trials) -> None:
-    # Equal solutions differ in the last digits of their energies, which the axis would magnify.
-    energies = np.char.mod("%.9g", trials.energies).astype(np.float64)
+    energies = _rounded(trials.energies)
     axes.plot(trials.sweeps, energies, "o", color=POSITIVE, markersize=3.5, alpha=0.4)
     axes.plot(trials.sweeps, np.median(energies, axis=1), color=POSITIVE)
     axes.set(xscale="log", xlabel="sweeps", ylabel="energy")
@@ -92,6 +91,11 @@ def blocks(problem: MaxCut, sides: Integers) -> Picture:
     ).reshape(cells, cells)
     sums = sums + sums.T
     return pictures.matrix(sums, np.quantile(np.abs(sums[sums != 0]), 0.95) if sums.any() else 0)
+
+
+def _rounded(energies: Reals) -> Reals:
+    """Equal solutions differ in the last digits of their energies, which a plot would magnify."""
+    return np.char.mod("%.9g", energies).astype(np.float64)
 
 
 def _laid_out(distances: Reals) -> Reals:

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 import hopfab
 from hopfab.cli import main
-from hopfab.report import render
+from hopfab.report import render, solutions
 from hopfab.verification.verdict import Check, Verdict
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "problems"
@@ -69,7 +69,7 @@ def test_a_saved_network_keeps_its_problem_whatever_was_rounded(problem, tmp_pat
     assert copy.read_bytes() == net.read_bytes()
     again = solve(copy, "-o", net, "--sweeps", 300, "--report", page)
     assert (again["value"], again["solution"]) == (first["value"], first["solution"])
-    assert hopfab.load(net).bits == 3
+    assert hopfab.load(net).bits == 3  # although it was saved again without --bits
     assert page.read_text().count("<svg") == 2
 
 
@@ -98,6 +98,11 @@ def test_the_shortest_tour_is_found_again_by_the_flags_that_are_printed(on, tmp_
     assert text.splitlines()[-1].split() == list(map(str, again["solution"]))
     legs = (np.diff(order, axis=0, append=order[:1]) for order in permutations(places))
     assert again["value"] == pytest.approx(min(np.hypot(*leg.T).sum() for leg in legs))
+
+
+def test_a_difference_in_the_last_digit_is_not_drawn_as_progress():
+    level, noisy = (np.array([[1, 14.5], [2, 14.5 - noise]]) for noise in (0, 1e-13))
+    assert solutions.progress(noisy, None) == solutions.progress(level, None)
 
 
 def test_the_circuit_finds_the_greatest_cut():
