@@ -48,6 +48,7 @@ _HOMES = {
     "GradedCore": "hdl.graded.core",
     "GradedNetwork": "golden.network",
     "InputError": "golden.errors",
+    "LayeredNetwork": "golden.network",
     "MichelLiPorod": "golden.graded.systems",
     "Sampler": "sampler",
     "Scale": "analog.scale",
@@ -65,6 +66,7 @@ _HOMES = {
     "solve": "solving",
     "spice": "building",
     "store": "networks",
+    "train": "training",
     "verify": "verification.verifying",
     "verilog": "building",
 }

@@ -7,6 +7,7 @@ from a unit that is always +1.
 """
 
 from dataclasses import dataclass, replace
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -61,7 +62,7 @@ class BoltzmannMachine:
         """
         check_seed(seed)
         rows, rng = _checked(patterns), np.random.default_rng(seed)
-        if hidden < 0:
+        if not isinstance(hidden, Integral) or hidden < 0:
             raise InputError(f"There are 0 or more hidden units, not {hidden!r}")
         check_units(units := rows.shape[1] + hidden)
         allowed = np.ones((units, units), np.bool_) if links is None else np.array(links, np.bool_)
