@@ -6,7 +6,7 @@ from types import ModuleType
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.network import GradedNetwork, Network
+from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network
 from hopfab.golden.network.base import Array
 from hopfab.golden.outcome import Recall
 from hopfab.golden.schedule import Schedule
@@ -19,6 +19,10 @@ def recall(
     held: NDArray[np.bool_] | None = None,
 ) -> Recall:
     """Runs each row of ``probes`` to its end. Units marked in ``held`` keep their values."""
+    if isinstance(network, LayeredNetwork):
+        from hopfab.golden.layered import dynamics
+
+        return dynamics.recall(network, probes)
     timing = schedule.limit if isinstance(network, GradedNetwork) else schedule
     result: Recall = _model(network).recall(network, probes, timing, held)
     return result

@@ -11,6 +11,8 @@ from hopfab.golden.network.binary import BinaryNetwork
 from hopfab.golden.network.dense import DenseNetwork
 from hopfab.golden.network.encoding import of_energy, of_problem
 from hopfab.golden.network.graded import GradedNetwork
+from hopfab.golden.network.layered import LayeredNetwork
+from hopfab.golden.network.layers import Layer, Scaling
 from hopfab.golden.network.sparse import SparseNetwork
 from hopfab.golden.network.stochastic import StochasticNetwork
 
@@ -18,7 +20,10 @@ __all__ = [
     "BinaryNetwork",
     "DenseNetwork",
     "GradedNetwork",
+    "Layer",
+    "LayeredNetwork",
     "Network",
+    "Scaling",
     "SparseNetwork",
     "StochasticNetwork",
     "check_shapes",
@@ -28,7 +33,7 @@ __all__ = [
     "of_problem",
 ]
 
-Network: TypeAlias = BinaryNetwork | DenseNetwork | GradedNetwork
+Network: TypeAlias = BinaryNetwork | DenseNetwork | GradedNetwork | LayeredNetwork
 
 _KINDS: dict[str, type[Network | SparseNetwork]] = {
     network.kind: network for network in (*get_args(Network), StochasticNetwork, SparseNetwork)

@@ -148,6 +148,13 @@ def check_each(values: Array, good: NDArray[np.bool_], demand: str) -> None:
         raise InputError(f"{demand}, but {place} is {values[*place]}")
 
 
+def check_whole(values: Array, bound: int, what: str) -> None:
+    good = (values >= -bound) & (values <= bound)
+    if values.dtype.kind == "f":
+        good &= values == np.rint(values)
+    check_each(values, good, f"{what} must be whole numbers within ±{bound}")
+
+
 def frozen(values: Array, dtype: type[np.number[Any]]) -> Array:
     copy = np.array(values, dtype, order="C")
     copy.flags.writeable = False

@@ -12,9 +12,9 @@ from hopfab.golden.limits import MAX_BIAS
 from hopfab.golden.network.base import (
     Array,
     TwoStateNetwork,
-    check_each,
     check_shapes,
     check_signs,
+    check_whole,
     described,
     frozen,
 )
@@ -52,8 +52,8 @@ class BinaryNetwork(TwoStateNetwork):
         weights = np.asarray(weights)
         bias = np.zeros(weights.shape[:1]) if bias is None else np.asarray(bias)
         check_shapes(weights, bias)
-        _check_whole(weights, largest(bits), f"At {bits} bits the weights")
-        _check_whole(bias, MAX_BIAS, "The biases")
+        check_whole(weights, largest(bits), f"At {bits} bits the weights")
+        check_whole(bias, MAX_BIAS, "The biases")
         if patterns is not None:
             check_signs(patterns)
         return cls(
@@ -96,10 +96,3 @@ class BinaryNetwork(TwoStateNetwork):
     @property
     def holds(self) -> NDArray[np.bool_]:
         return self.margins >= 0
-
-
-def _check_whole(values: Array, bound: int, what: str) -> None:
-    good = (values >= -bound) & (values <= bound)
-    if values.dtype.kind == "f":
-        good &= values == np.rint(values)
-    check_each(values, good, f"{what} must be whole numbers within ±{bound}")

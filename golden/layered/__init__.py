@@ -1,0 +1,1 @@
+"""Layers of units: their training, and their arithmetic."""
