@@ -15,6 +15,7 @@ from hopfab.golden.fixed import Integers
 from hopfab.golden.ising.problems import Problem, Tour
 from hopfab.golden.ising.search import Budget, Found
 from hopfab.golden.network import StochasticNetwork, archive, of_problem
+from hopfab.golden.patterns import States
 from hopfab.readers.problems import network_of, read_problem
 
 _ROUNDING = 1e-12  # the share by which a sum of reals may miss a target
@@ -137,16 +138,21 @@ def solve(
         budget = replace(budget, target=posed.sign * target)
     saved = output and of_problem(posed, bits)
 
+    def valid(state: States) -> bool:
+        return posed.decode(state) is not None
+
     if on == "rtl":
         from hopfab.backends import rtl_annealing
 
         found = rtl_annealing.anneal(
-            posed.ising, budget, bits=bits, temperatures=posed.temperatures
+            posed.ising, budget, bits=bits, temperatures=posed.temperatures, valid=valid
         )
     elif on == "spice":
         from hopfab.backends import spice_annealing
 
-        found = spice_annealing.anneal(posed.ising, budget, scale=scale, neuron=amplifier)
+        found = spice_annealing.anneal(
+            posed.ising, budget, scale=scale, neuron=amplifier, valid=valid
+        )
     else:
         found = _in_software(posed, budget)
     solved = Solution.of(posed, found, on=on, target=target, labels=labels)

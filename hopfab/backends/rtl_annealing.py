@@ -7,6 +7,7 @@ import numpy as np
 
 from hopfab.arguments import as_network
 from hopfab.backends.rtl import Design, driver
+from hopfab.backends.tally import Tally, Validity
 from hopfab.golden.errors import InputError
 from hopfab.golden.ising.energy import Ising
 from hopfab.golden.ising.search import Budget, Found
@@ -33,8 +34,9 @@ def anneal(
     *,
     bits: int | None = None,
     temperatures: tuple[float, float] | None = None,
+    valid: Validity | None = None,
 ) -> Found:
-    """Anneals from one random state after another, and gives the best.
+    """Anneals from one random state after another, and gives the best that is ``valid``.
 
     ``budget.sweeps`` are those of each run. A result that is not the golden model's, to the flip,
     raises `ToolError`.
@@ -45,7 +47,6 @@ def anneal(
     schedule = Schedule(limit=budget.sweeps or Schedule().limit, seed=budget.seed)
     unbounded = RUNS if budget.target is None else MOST_RUNS_TO_TARGET
     most = budget.runs or (np.inf if budget.seconds else unbounded)
-    target = -np.inf if budget.target is None else budget.target
 
     def starts(first: int, count: int) -> States:
         generators = (np.random.default_rng([budget.seed, first + run]) for run in range(count))
@@ -56,32 +57,23 @@ def anneal(
     batch = int(np.clip(_BATCH_UNIT_CLOCKS // (clocks * ising.units), 1, MOST_RUNS_TO_TARGET))
     deadline = time.monotonic() + (budget.seconds or np.inf)
 
-    runs: list[tuple[float, int, States]] = []
-    lowest, interrupted = np.inf, False
+    runs, spent, interrupted = Tally(ising, budget.target, valid), 0, False
     try:
-        while not runs or (len(runs) < most and lowest > target and time.monotonic() < deadline):
+        while not runs or (len(runs) < most and not runs.reached and time.monotonic() < deadline):
             probes = starts(len(runs), int(min(batch, most - len(runs))))
             result = _checked(design, probes, schedule.after(len(runs)))
             assert result.cycles is not None
-            for run in zip(ising.energy(result.states), result.cycles, result.states, strict=True):
-                runs.append(run)
-                if (lowest := min(lowest, run[0])) <= target:
+            for state, cycles in zip(result.states, result.cycles.tolist(), strict=True):
+                spent += cycles
+                runs.add(state, spent / CLOCK_HZ)
+                if runs.reached:
                     break
     except KeyboardInterrupt:
         if not runs:
             raise
         interrupted = True
-
-    energies, cycles, states = zip(*runs, strict=True)
-    best, seconds = int(np.argmin(energies)), np.cumsum(cycles) / CLOCK_HZ
-    return Found(
-        state=states[best],
-        energy=float(energies[best]),
-        repeat=replace(budget, seconds=None, sweeps=schedule.limit, runs=len(runs)),
-        seconds=float(seconds[-1]),
-        history=np.column_stack([seconds, np.minimum.accumulate(energies)]),
-        interrupted=interrupted,
-    )
+    repeat = replace(budget, seconds=None, sweeps=schedule.limit, runs=len(runs))
+    return runs.found(repeat, interrupted)
 
 
 def _checked(design: Design, probes: States, schedule: Schedule) -> Recall:

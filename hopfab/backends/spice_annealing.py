@@ -16,6 +16,7 @@ from hopfab.analog.scale import Scale
 from hopfab.analog.simulation import HOPELESS_RUNS, simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.arguments import as_network
+from hopfab.backends.tally import Tally, Validity
 from hopfab.golden.errors import InputError
 from hopfab.golden.ising.energy import Ising
 from hopfab.golden.ising.search import Budget, Found
@@ -30,9 +31,14 @@ _log = logging.getLogger(__name__)
 
 
 def anneal(
-    ising: Ising, budget: Budget, *, scale: Scale = Scale(), neuron: Neuron = Neuron()
+    ising: Ising,
+    budget: Budget,
+    *,
+    scale: Scale = Scale(),
+    neuron: Neuron = Neuron(),
+    valid: Validity | None = None,
 ) -> Found:
-    """The lowest of the states that the outputs show at the end of each run.
+    """The lowest of the ``valid`` states that the outputs show at the end of each run.
 
     Without ``runs`` or ``seconds`` it makes `RUNS`. The clock is read after each run. One on which
     ngspice fails is logged, and the others go on.
@@ -44,40 +50,27 @@ def anneal(
             f"ngspice anneals up to {MOST_UNITS} units, not {ising.units:,}; use --on golden"
         )
     deadline = time.monotonic() + (budget.seconds or math.inf)
-    target = -math.inf if budget.target is None else budget.target
     crossbar = Crossbar.of(as_network(of_energy(ising)), scale, neuron)
     runs = budget.runs or (None if budget.seconds else RUNS)
 
-    ends: dict[int, tuple[float, States]] = {}  # by the run's number
-    interrupted = False
+    tally, last, interrupted = Tally(ising, budget.target, valid), 0, False
     try:
         with closing(_answers(crossbar, runs, budget.seed)) as answers:
             for run, state in enumerate(answers, 1):
                 if isinstance(state, SimulationError):
-                    if not ends and run in (HOPELESS_RUNS, runs):
+                    if not tally and run in (HOPELESS_RUNS, runs):
                         raise SimulationError(f"No anneal has run to its end: {state}")
                     _log.warning("Run %d gave no answer: %s", run, state)
                 else:
-                    ends[run] = float(ising.energy(state)), state
-                    if ends[run][0] <= target:
-                        break
-                if ends and time.monotonic() >= deadline:
+                    last = run
+                    tally.add(state, run * crossbar.limit_taus * scale.tau)
+                if tally.reached or (tally and time.monotonic() >= deadline):
                     break
     except KeyboardInterrupt:
-        if not ends:
+        if not tally:
             raise
         interrupted = True
-
-    energies, states = zip(*ends.values(), strict=True)
-    seconds = np.array(list(ends)) * crossbar.limit_taus * scale.tau
-    return Found(
-        state=states[np.argmin(energies)],
-        energy=min(energies),
-        repeat=Budget(runs=max(ends), seed=budget.seed),
-        seconds=float(seconds[-1]),
-        history=np.column_stack([seconds, np.minimum.accumulate(energies)]),
-        interrupted=interrupted,
-    )
+    return tally.found(Budget(runs=last, seed=budget.seed), interrupted)
 
 
 def _answers(
