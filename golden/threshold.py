@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hopfab.golden.errors import InputError
-from hopfab.golden.fixed import Integers
+from hopfab.golden.fixed import Integers, Reals
 
 MAX_INPUTS = 16
 
@@ -47,6 +47,16 @@ def realize(outputs: ArrayLike, inputs: ArrayLike | None = None) -> Gate | None:
         inputs: The rows, as ±1 or 0/1; the gate is for ±1 either way. Rows that are left out may
             give anything. By default they are all there, in the order of `corners`.
     """
+    rows, wanted = table(outputs, inputs)
+    found = separate(demands(rows, wanted))
+    if found is None:
+        return None
+    weights, smallest = found
+    return Gate(tuple(weights[:-1].tolist()), int(weights[-1]), smallest)
+
+
+def table(outputs: ArrayLike, inputs: ArrayLike | None = None) -> tuple[Integers, Integers]:
+    """The rows and the outputs that `realize` takes, checked and in ±1."""
     wanted = _signs(outputs, "outputs", dimensions=1)
     rows = None if inputs is None else _signs(inputs, "inputs", dimensions=2)
     width = len(wanted).bit_length() - 1 if rows is None else rows.shape[1]
@@ -58,11 +68,27 @@ def realize(outputs: ArrayLike, inputs: ArrayLike | None = None) -> Gate | None:
         raise InputError(
             f"A truth table needs one output for each of its {len(rows)} rows, not {len(wanted)}"
         )
-    found = separate(wanted[:, None] * np.column_stack([rows, np.ones_like(wanted)]))
-    if found is None:
-        return None
-    weights, smallest = found
-    return Gate(tuple(weights[:-1].tolist()), int(weights[-1]), smallest)
+    return rows, wanted
+
+
+def demands(rows: Integers, wanted: Integers) -> Integers:
+    """The rows y (x, 1), whose products with the weights and then the bias must be positive."""
+    return wanted[:, None] * np.column_stack([rows, np.ones_like(wanted)])
+
+
+def direction(rows: Integers, active: NDArray[np.bool_] | None = None) -> Reals | None:
+    """Reals w with ``rows @ w ≥ 1``, or None if there are none."""
+    status, real = _solve(rows, _sample(rows) if active is None else active, whole=False)
+    if real is None and status != _INFEASIBLE:
+        raise ArithmeticError(f"HiGHS could not solve a linear program: status {status}")
+    return real
+
+
+def rounded(real: Reals, rows: Integers) -> Integers:
+    """The first rounded multiple of a `direction` that keeps ``rows @ w > 0``."""
+    # Rounding moves a field by at most half the number of weights, so the last scale must work.
+    scaled = (np.rint(scale * real).astype(np.int64) for scale in range(1, len(real) + 2))
+    return next(weights for weights in scaled if (rows @ weights > 0).all())
 
 
 def separate(rows: Integers) -> tuple[Integers, bool] | None:
@@ -70,16 +96,10 @@ def separate(rows: Integers) -> tuple[Integers, bool] | None:
 
     The smallest have the least sum of magnitudes.
     """
-    active = np.zeros(len(rows), bool)
-    active[:: -(-len(rows) // _BATCH)] = True
-    status, real = _solve(rows, active, whole=False)
-    if status == _INFEASIBLE:
-        return None
+    real = direction(rows, active := _sample(rows))
     if real is None:
-        raise ArithmeticError(f"HiGHS could not solve a linear program: status {status}")
-    # Rounding moves a field by at most half the number of weights, so the last scale must work.
-    scaled = (np.rint(scale * real).astype(np.int64) for scale in range(1, len(real) + 2))
-    weights = next(rounded for rounded in scaled if (rows @ rounded > 0).all())
+        return None
+    weights = rounded(real, rows)
     if np.abs(weights).sum() < np.abs(real).sum() + 0.5:
         return weights, True
     status, whole = _solve(rows, active, whole=True)
@@ -88,9 +108,11 @@ def separate(rows: Integers) -> tuple[Integers, bool] | None:
     return whole.astype(np.int64), status == _OPTIMAL
 
 
-def _solve(
-    rows: Integers, active: NDArray[np.bool_], *, whole: bool
-) -> tuple[int, NDArray[np.float64] | None]:
+def _sample(rows: Integers) -> NDArray[np.bool_]:
+    return np.arange(len(rows)) % -(-len(rows) // _BATCH) == 0
+
+
+def _solve(rows: Integers, active: NDArray[np.bool_], *, whole: bool) -> tuple[int, Reals | None]:
     """Minimises Σ|w| with ``rows @ w ≥ 1``, adding to ``active`` the rows that prove to matter."""
     from scipy.optimize import milp
 
