@@ -90,28 +90,39 @@ class Scaling:
 
     Attributes:
         offset, gain: For each input, the code is (raw - offset) · gain, rounded.
+        knee: For each input, zero; or where to `bend` raw - offset first, if it is skewed.
         low, high: Codes are cut to this range.
         shift: An input unit's value is its code / 2^shift.
     """
 
     offset: Reals
     gain: Reals
+    knee: Reals
     low: int
     high: int
     shift: int
 
     @classmethod
-    def of(cls, offset: ArrayLike, gain: ArrayLike, low: int, high: int, shift: int = 0) -> Self:
-        offset, gain = (frozen(np.asarray(each), np.float64) for each in (offset, gain))
-        if offset.ndim != 1 or not offset.size or gain.shape != offset.shape:
+    def of(
+        cls,
+        offset: ArrayLike,
+        gain: ArrayLike,
+        low: int,
+        high: int,
+        shift: int = 0,
+        knee: ArrayLike | None = None,
+    ) -> Self:
+        knee = np.zeros(np.shape(offset)) if knee is None else knee
+        offset, gain, knee = (frozen(np.asarray(each), np.float64) for each in (offset, gain, knee))
+        if offset.ndim != 1 or not offset.size or not offset.shape == gain.shape == knee.shape:
             raise InputError("The scaling has an offset and a gain for each input")
-        for values in offset, gain:
+        for values in offset, gain, knee:
             check_each(values, np.isfinite(values), "The scaling must be finite")
         most = largest(MAX_BITS)
         low = _within(low, -most - 1, most - 1, "The lowest code")
         high = _within(high, low + 1, most, "The highest code")
         shift = _within(shift, 0, MAX_BITS, "The inputs' shift")
-        return cls(offset=offset, gain=gain, low=low, high=high, shift=shift)
+        return cls(offset=offset, gain=gain, knee=knee, low=low, high=high, shift=shift)
 
     @classmethod
     def identity(cls, inputs: int, low: int, high: int) -> Self:
@@ -130,14 +141,27 @@ class Scaling:
         """The width of a code: in two's complement if it is `signed`."""
         return max(self.high, ~self.low, 0).bit_length() + self.signed
 
+    @staticmethod
+    def bend(distances: Reals, knee: Reals) -> Reals:
+        """knee · asinh(distance / knee): straight near zero, and a logarithm beyond the knee."""
+        if not knee.any():
+            return distances
+        return np.where(knee, knee * np.arcsinh(distances / np.where(knee, knee, 1)), distances)
+
+    def unrounded(self, rows: ArrayLike) -> Reals:
+        """The codes of raw rows, as reals."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scaled = self.bend(np.asarray(rows, np.float64) - self.offset, self.knee) * self.gain
+        return np.fmin(np.fmax(scaled, self.low, out=scaled), self.high, out=scaled)
+
     def encode(self, rows: ArrayLike) -> Integers:
-        with np.errstate(over="ignore"):
-            scaled = (np.asarray(rows, np.float64) - self.offset) * self.gain
-        return np.asarray(np.rint(scaled).clip(self.low, self.high), np.int64)
+        return np.rint(self.unrounded(rows)).astype(np.int64)
 
     def decode(self, codes: ArrayLike) -> Reals:
         """Raw rows that have these codes. An input with no gain has the code 0 whatever it is."""
-        return self.offset + np.asarray(codes) / np.where(self.gain, self.gain, np.inf)
+        bent = np.asarray(codes) / np.where(self.gain, self.gain, np.inf)
+        straight = self.knee * np.sinh(bent / np.where(self.knee, self.knee, np.inf))
+        return self.offset + np.where(self.knee, straight, bent)
 
 
 def _within(value: int, least: int, most: int, what: str) -> int:

@@ -1,0 +1,53 @@
+"""Chooses how a table's raw values become codes."""
+
+import numpy as np
+
+from hopfab.golden.fixed import Reals
+from hopfab.golden.network import Scaling
+
+_TAIL = 50  # at each end, one row in so many may be an outlier
+_SKEWED = 8  # a column is bent if its range is so many times the way to its median
+_MOST_SAMPLED = 20_000
+
+
+def fitted(rows: Reals, bits: int, *, fractional: bool, linear: bool = False) -> Scaling:
+    """Spreads each column over the codes from 0 up, in at most ``bits`` bits.
+
+    A table of small whole numbers loses nothing, and takes only the bits that it needs.
+
+    Args:
+        fractional: Whether the inputs' values are to lie below 1, and not be the codes themselves.
+        linear: Whether to leave outliers uncut, and skewed columns unbent.
+    """
+    offset, top, high = rows.min(axis=0), rows.max(axis=0), 2**bits - 1
+    reach, knee = top - offset, np.zeros(len(offset))
+    if reach.max() <= high and (rows == np.rint(rows)).all():
+        high = max(int(reach.max()), 1)
+        gain = high // np.where(reach, reach, np.inf)
+    else:
+        if not linear:
+            offset, reach, knee = _robust(
+                np.sort(rows[:: -(-len(rows) // _MOST_SAMPLED)], axis=0), offset, top
+            )
+        bent = Scaling.bend(reach, knee)
+        gain = high / np.where(np.abs(bent) > 1e-300, bent, np.inf)
+    return Scaling.of(offset, gain, 0, high, high.bit_length() * fractional, knee)
+
+
+def _robust(ordered: Reals, least: Reals, most: Reals) -> tuple[Reals, Reals, Reals]:
+    """For each column, where its codes start, how far they reach from there, and its knee."""
+    tail = -(-len(ordered) // _TAIL) * (len(ordered) >= 20)
+    low, high = ordered[tail], ordered[-1 - tail]
+    room = np.where(high > low, (high - low) / 2, np.inf)
+    low, high = np.maximum(least, low - room), np.minimum(most, high + room)
+
+    inside = (ordered > low) & (ordered < high)
+    middle = ((ordered <= low).sum(axis=0) + inside.sum(axis=0) // 2).clip(max=len(ordered) - 1)
+    median = np.where(inside.any(axis=0), ordered[middle, np.arange(len(low))], (low + high) / 2)
+    near = np.minimum(median - low, high - median)
+    skewed = (near > 0) & (high - low > _SKEWED * near)
+    flipped = skewed & (high - median < median - low)
+    knee = np.zeros(len(low))
+    # This knee gives the median the middle code.
+    knee[skewed] = near[skewed] / np.sqrt(((high - low)[skewed] / (2 * near[skewed])) ** 2 - 1)
+    return np.where(flipped, high, low), np.where(flipped, low - high, high - low), knee
