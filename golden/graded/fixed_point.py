@@ -6,9 +6,9 @@ Each name's ``fraction`` is its number of bits below the point. Nothing overflow
 field, and has room for the largest that any weights and bias of their widths can give.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,13 @@ from hopfab.golden.fixed import Integers, Reals, largest
 from hopfab.golden.outcome import Status
 
 _BATCH_VALUES = 2**15  # of one array, so that all of them stay in the processor's cache
+
+Whole = TypeVar("Whole", int, Integers)
+
+
+def lowered(values: Whole, bits: int) -> Whole:
+    """Without their last ``bits`` bits; or if that is negative, with so many more."""
+    return values >> bits if bits >= 0 else values << -bits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +40,8 @@ class Formats:
         segment_shifts: g is a straight line over each 2^this of u's last place. There is a table
             for each of these, and the first that reaches as far as u is used.
         blend_bits: The bits of u that say how far along its segment it is.
+        unread_bits: The top bits of v that no unit which feeds another needs.
+        unseen_bits: The last bits of u, which g goes without; its segments count from there.
     """
 
     output_fraction: int
@@ -44,6 +53,9 @@ class Formats:
     rest_shift: int
     segment_shifts: tuple[int, ...]
     blend_bits: int
+    # The repr goes into a layout's digest, and these do not change what a load image means.
+    unread_bits: int = field(default=0, repr=False)
+    unseen_bits: int = field(default=0, repr=False)
 
     @property
     def potential_fraction(self) -> int:
@@ -61,11 +73,14 @@ class Formats:
 
     def most_sum(self, terms: int) -> int:
         """The largest magnitude of T v over so many columns."""
-        return terms * largest(self.weight_bits) << self.output_fraction
+        return terms * largest(self.weight_bits) << self.output_fraction - self.unread_bits
+
+    def most_field(self, terms: int) -> int:
+        """The same, once it has u's last place."""
+        return lowered(self.most_sum(terms), self.field_shift) + 1
 
     def most_potential(self, terms: int) -> int:
-        field = (self.most_sum(terms) >> self.field_shift) + 1
-        return field + (largest(self.bias_bits) << self.step_shift)
+        return self.most_field(terms) + (largest(self.bias_bits) << self.step_shift)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +105,7 @@ class FixedPoint:
         blocks: The others, as the number in each block that shares a g.
         curves: For each block and table, g at the ends of its segments; half lie below zero.
         starts: For each block, the potential for each value of an output's top bits, lowest first.
+            Or if it is one row, a potential for each unit, whatever its output.
     """
 
     formats: Formats
@@ -138,14 +154,11 @@ class FixedPoint:
 
     def _settle(self, result: Run, rows: Integers, free: NDArray[np.bool_], most: int) -> None:
         formats, outputs = self.formats, result.outputs[rows]
-        coarse = outputs >> formats.output_fraction + 1 - self.start_bits
-        potentials = (
-            self.starts[self._block, coarse + 2 ** (self.start_bits - 1)] << formats.step_shift
-        )
+        potentials = self._start(outputs) << formats.step_shift
         drive = (self.bias << formats.step_shift) + formats.half_step
 
         for step in range(1, most + 1):
-            errors = (self._weighted(outputs) >> formats.field_shift) + drive - potentials
+            errors = self.fields(outputs) + drive - potentials
             potentials += errors >> formats.step_shift
             outputs = np.where(free, self.curve(potentials), outputs)
             moving = (free & (errors >> formats.rest_shift != errors >> 63)).any(axis=1)
@@ -157,11 +170,18 @@ class FixedPoint:
             if not len(rows):
                 return
 
+    def _start(self, outputs: Integers) -> Integers:
+        if self.starts.ndim == 1:
+            return np.broadcast_to(self.starts, outputs.shape)
+        coarse = outputs >> self.formats.output_fraction + 1 - self.start_bits
+        return np.asarray(self.starts[self._block, coarse + 2 ** (self.start_bits - 1)])
+
     def curve(self, potentials: Integers) -> Integers:
         """g: a line through each segment, and saturated beyond the first and the last."""
         blend, (_, tables, knots) = self.formats.blend_bits, self.curves.shape
         edge = 1 << self.table_bits + blend - 1
-        *finer, coarsest = (potentials >> shift - blend for shift in self.formats.segment_shifts)
+        shifts, potentials = self.formats.segment_shifts, potentials >> self.formats.unseen_bits
+        *finer, coarsest = (lowered(potentials, shift - blend) for shift in shifts)
         place, table = coarsest.clip(-edge, edge - 1), np.asarray(tables - 1)
         for index, scaled in reversed(list(enumerate(finer))):
             within = (scaled >= -edge) & (scaled < edge)
@@ -170,8 +190,10 @@ class FixedPoint:
         low, high = self.curves.take(segment), self.curves.take(segment + 1)
         return low + ((high - low) * (place & 2**blend - 1) >> blend)
 
-    def _weighted(self, outputs: Integers) -> Integers:
-        return (outputs.astype(self._columns.dtype) @ self._columns).astype(np.int64)
+    def fields(self, outputs: Integers) -> Integers:
+        """T v, with u's last place."""
+        sums: Integers = (outputs.astype(self._columns.dtype) @ self._columns).astype(np.int64)
+        return lowered(sums, self.formats.field_shift)
 
     @cached_property
     def _columns(self) -> NDArray[Any]:

@@ -22,7 +22,7 @@ class Lanes(wiring.Component):
     Members
     -------
     weights : In(lanes of signed(bits))
-    output : In(signed(output_bits))
+    output : In(signed(factor_bits))
         That of the column's unit, or 0 in a clock without a column.
     closes : In(1)
         This is the last column of the pass.
@@ -39,7 +39,7 @@ class Lanes(wiring.Component):
         super().__init__(
             {
                 "weights": In(data.ArrayLayout(signed(plan.bits), plan.lanes)),
-                "output": In(signed(plan.output_bits)),
+                "output": In(signed(plan.factor_bits)),
                 "closes": In(1),
                 "clear": In(1),
                 "field": Out(signed(plan.field_bits)),
@@ -77,5 +77,5 @@ class Lanes(wiring.Component):
         added = total + extended(registered(m, product, name=f"product_{lane}"), len(total))
         m.d.sync += total.eq(Mux(restart, 0, added))
         return extended(
-            added[: len(total)].as_signed() >> plan.formats.field_shift, plan.field_bits
+            added[: len(total)].as_signed().shift_right(plan.formats.field_shift), plan.field_bits
         )

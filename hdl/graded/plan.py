@@ -82,13 +82,18 @@ class GradedPlan(Plan):
         return self.formats.output_fraction + 1
 
     @property
+    def factor_bits(self) -> int:
+        """Of an output that a weight multiplies."""
+        return self.output_bits - self.formats.unread_bits
+
+    @property
     def sum_bits(self) -> int:
         return width(self.formats.most_sum(self._terms))
 
     @property
     def field_bits(self) -> int:
         """Of a sum, once it has the potential's last place."""
-        return width((self.formats.most_sum(self._terms) >> self.formats.field_shift) + 1)
+        return width(self.formats.most_field(self._terms))
 
     @property
     def potential_bits(self) -> int:

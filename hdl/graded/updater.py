@@ -103,7 +103,7 @@ class Updater(wiring.Component):
         return valid
 
     def _start(self, m: Module) -> tuple[Value, Value, Value]:
-        """A table of g's inverse. Gives whether, where and what to write, two clocks later."""
+        """The table of starts. Gives whether, where and what to write, two clocks later."""
         array = self._array
         m.submodules.starts = table = memory.Memory(
             shape=signed(self._plan.bias_bits),
@@ -111,8 +111,11 @@ class Updater(wiring.Component):
             init=array.starts.ravel().tolist(),
         )
         read = table.read_port()
-        place = _from_lowest(self.probe.output[-array.start_bits :])
-        m.d.comb += read.addr.eq(Cat(place, self._block(self.probe.unit)))
+        if array.starts.ndim == 1:
+            m.d.comb += read.addr.eq(self.probe.unit)
+        else:
+            place = _from_lowest(self.probe.output[-array.start_bits :])
+            m.d.comb += read.addr.eq(Cat(place, self._block(self.probe.unit)))
         return (
             delayed(m, self.probe.valid, 2, name="start")[-1],
             delayed(m, self.probe.unit, 2, name="start_unit", reset_less=True)[-1],
@@ -138,7 +141,7 @@ class Updater(wiring.Component):
         first = self._block(unit, each=count)
         m.d.sync += [place.eq((~potential[-1]).replicate(place_bits)), table.eq(first + count - 1)]
         for index, shift in reversed(list(enumerate(formats.segment_shifts))):
-            scaled = potential >> shift - blend
+            scaled = potential.shift_right(formats.unseen_bits).shift_right(shift - blend)
             with m.If(_fits(scaled, place_bits)):
                 m.d.sync += place.eq(_from_lowest(extended(scaled, place_bits)))
                 m.d.sync += table.eq(first + index)
