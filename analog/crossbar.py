@@ -31,6 +31,7 @@ from hopfab.golden.network import (
     BinaryNetwork,
     DenseNetwork,
     GradedNetwork,
+    LayeredNetwork,
     Network,
     StochasticNetwork,
 )
@@ -43,14 +44,14 @@ Resistor = tuple[str, str, str, float]
 _LEAST_LEAK = 0.1  # of the heaviest row's conductance
 _HALF_RAIL = 0.5
 _BINARY_TAUS, _GRADED_TAUS, _ANNEAL_TAUS = 64, 256, 128
-_STEP_ERROR = 1e-4
+STEP_ERROR = 1e-4
 _LAPPING_STEP_ERROR = 3e-6  # graded units that may oscillate gather error in phase, lap by lap
 # Of graded outputs: the smallest that counts as a signal, and the largest that a capacitor must
 # present without passing the rails.
 _GRADED_RANGE = np.array([0.1, 0.95])
 
 
-def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork:
+def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork | LayeredNetwork:
     """The network, if it is of a kind that a crossbar can hold."""
     if isinstance(network, DenseNetwork):
         raise InputError(
@@ -61,6 +62,11 @@ def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork:
         raise InputError(
             "A circuit can anneal a problem, but cannot keep a temperature or recall under one; "
             "use --on golden or --on rtl"
+        )
+    if isinstance(network, LayeredNetwork) and network.recurrent:
+        raise InputError(
+            "A recurrent network keeps its units' values from one row to the next, which a circuit "
+            "without a clock cannot; `hopfab verilog` and --on rtl give its core"
         )
     return network
 
@@ -105,9 +111,13 @@ class Crossbar:
     anneal: Anneal | None = None
 
     @classmethod
-    def of(cls, network: Network, scale: Scale = Scale(), neuron: Neuron = Neuron()) -> Self:
+    def of(cls, network: Network, scale: Scale = Scale(), neuron: Neuron = Neuron()) -> "Crossbar":
         """The circuit that holds the patterns of ``network``."""
         network = with_circuit(network)
+        if isinstance(network, LayeredNetwork):
+            from hopfab.analog.layered.crossbar import LayeredCrossbar
+
+            return LayeredCrossbar.of_layers(network, scale, neuron)
         anneals = isinstance(network, StochasticNetwork)
         if binary := isinstance(network, BinaryNetwork):
             model = continuous_model(network)
@@ -116,28 +126,52 @@ class Crossbar:
         else:
             model = network.model
             levels = model.potentials(_GRADED_RANGE)
-        weights, bias = np.abs(model.weights), np.abs(model.bias)
+        ideal = cls.sized(
+            model,
+            model.weights,
+            levels,
+            scale,
+            precharged=binary,
+            limit_taus=_BINARY_TAUS if binary else _GRADED_TAUS,
+            step_error=STEP_ERROR if binary or model.symmetric else _LAPPING_STEP_ERROR,
+        )
+        if anneals:
+            ideal = replace(ideal, anneal=Anneal.of(model), limit_taus=_ANNEAL_TAUS)
+        return ideal if neuron.ideal else ideal._with(neuron)
+
+    @classmethod
+    def sized(
+        cls,
+        model: ContinuousModel,
+        feeds: Reals,
+        levels: Reals,
+        scale: Scale,
+        *,
+        precharged: bool = False,
+        **rest: Any,
+    ) -> Self:
+        """Resistors for the weights ``feeds``, with room for the potentials ``levels``.
+
+        If it is ``precharged``, those are the ones from which its units start.
+        """
+        weights, bias = np.abs(feeds), np.abs(model.bias)
         rows = weights.sum(axis=1) + bias
         load = (1 + _LEAST_LEAK) * max(rows.max(), levels.max())
         leaks = load - rows
         siemens = 1 / (scale.r_min * max(weights.max(), bias.max(), leaks.max()))
-        ideal = cls(
+        return cls(
             model=model,
             scale=scale,
-            weight_siemens=siemens * model.weights,
+            weight_siemens=siemens * feeds,
             bias_siemens=siemens * model.bias,
             leak_siemens=siemens * leaks,
             farads=scale.tau * siemens * load,
             gain=model.gain * load,
             potential_volts=scale.supply / load,
             signal_volts=levels.min() * scale.supply / load,
-            probe_volts=levels * scale.supply / load if binary else None,
-            limit_taus=_BINARY_TAUS if binary else _GRADED_TAUS,
-            step_error=_STEP_ERROR if binary or model.symmetric else _LAPPING_STEP_ERROR,
+            probe_volts=levels * scale.supply / load if precharged else None,
+            **rest,
         )
-        if anneals:
-            ideal = replace(ideal, anneal=Anneal.of(model), limit_taus=_ANNEAL_TAUS)
-        return ideal if neuron.ideal else ideal._with(neuron)
 
     def _with(self, neuron: Neuron) -> Self:
         """The same resistors and capacitors, around an amplifier that could be built."""
@@ -187,6 +221,11 @@ class Crossbar:
         return len(self.leak_siemens)
 
     @property
+    def inputs(self) -> int:
+        """How many pins are driven with the probe."""
+        return int(self.weight_siemens.shape[1]) - self.units
+
+    @property
     def graded(self) -> bool:
         """Whether its states are the outputs themselves, and not the rails that they are near."""
         return self.probe_volts is None
@@ -197,13 +236,33 @@ class Crossbar:
         yield f"leak{unit}", "0", capacitor, self.leak_siemens[unit]
         if bias := self.bias_siemens[unit]:
             yield f"bias{unit}", "vdd" if bias > 0 else "vss", capacitor, abs(bias)
-        for source in np.flatnonzero(row):
+        for source in np.flatnonzero(row[: self.units]):
             side = "out" if row[source] > 0 else "inv"
             yield f"w{unit}_{source}", f"{side}{source}", capacitor, abs(row[source])
+        for pin, siemens in enumerate(row[self.units :]):
+            if siemens:
+                side = "in" if siemens > 0 else "neg"
+                yield f"w{unit}_in{pin}", f"{side}{pin}", capacitor, abs(siemens)
 
     def gain_and_offset(self, unit: int) -> tuple[float, float]:
         """Of one amplifier, as if it were ideal; the offset is in volts at its input."""
         return self.gain, 0.0
+
+    def is_linear(self, unit: int) -> bool:
+        """Whether one amplifier has a straight line in place of the curve."""
+        return False
+
+    def input_volts(self, probe: NDArray[Any]) -> Reals:
+        """The input pins' voltages that present one probe."""
+        return np.zeros(self.inputs)
+
+    def driven(self, probe: NDArray[Any]) -> Self:
+        """The circuit whose `golden` run has ``probe`` on its input pins."""
+        return self
+
+    def expected(self, probe: NDArray[Any], seconds: Reals) -> Waveforms:
+        """What the model says that the circuit does with one probe."""
+        return self.driven(probe).golden(self.precharge(probe), seconds)
 
     def precharge(self, probes: NDArray[Any]) -> Reals:
         """The capacitors' voltages that present one probe, or rows of them."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.deck import INSTANCE, bench, seed_source, seed_volts, transient
+from hopfab.analog.deck import INSTANCE, bench, idle_sources, seed_volts, transient
 from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker, batch, complaint
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, number, output_pins
 from hopfab.analog.waveforms import Waveforms
@@ -33,14 +33,14 @@ def simulate(
     crossbar: Crossbar, subcircuit: Subcircuit, probes: Iterable[NDArray[Any]]
 ) -> Iterator[Iterator[Waveforms | SimulationError]]:
     """Gives each probe's waveforms in turn, or the reason why it has none."""
-    cards = bench(crossbar, subcircuit.name) + seed_source(crossbar)
+    cards = bench(crossbar, subcircuit.name) + idle_sources(crossbar)
     netlist = f"* hopfab\n{cards}{subcircuit.text}\n.end"
     with Pool(netlist, subcircuit.path and subcircuit.path.parent) as pool:
         yield pool.map(partial(_settle, crossbar), probes)
 
 
-def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> Reals:
-    """The outputs, in volts, that ``deck`` prints in plain ``ngspice -b``."""
+def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> tuple[Reals, str]:
+    """The outputs, in volts, that ``deck`` prints in plain ``ngspice -b``; and all its words."""
     # A user's file is included where it lies, so that it finds the files that it includes.
     text = f'.include "{subcircuit.path}"\n' if subcircuit.path else subcircuit.text
     with tempfile.TemporaryDirectory(prefix="hopfab-") as folder:
@@ -50,7 +50,7 @@ def run_deck(crossbar: Crossbar, subcircuit: Subcircuit, deck: str) -> Reals:
     outputs = re.findall(r"^out\d+ = ([-+.\deE]+)$", run.stdout, re.MULTILINE)
     if run.returncode or len(outputs) != crossbar.units:
         raise SimulationError(f"ngspice stopped early: {complaint(run.stderr.splitlines())}")
-    return np.array(outputs, np.float64)
+    return np.array(outputs, np.float64), run.stdout
 
 
 def _settle(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Waveforms:
@@ -65,6 +65,10 @@ def _ever_longer(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Ite
     precharge = [
         f"alter c.x{INSTANCE}.c{unit} ic = {number(volts)}"
         for unit, volts in enumerate(crossbar.precharge(probe))
+    ]
+    precharge += [
+        f"alter vin{pin} dc = {number(volts)}"
+        for pin, volts in enumerate(crossbar.input_volts(probe))
     ]
     if crossbar.anneal:  # it may seem to rest while its ramps still run
         seed, taus = f"alter vseed dc = {seed_volts(crossbar, probe)}", crossbar.limit_taus

@@ -20,7 +20,7 @@ from hopfab.analog.scale import Scale
 from hopfab.arguments import PathLike, as_network
 from hopfab.golden.analysis.noise import noise_levels, noisy
 from hopfab.golden.errors import InputError, check_seed
-from hopfab.golden.network import Network, StochasticNetwork
+from hopfab.golden.network import LayeredNetwork, Network, StochasticNetwork
 from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.golden.shares import Share
@@ -192,6 +192,11 @@ def _check(
         raise InputError(
             "Yield counts the circuits that hold every pattern, and one that anneals holds none; "
             "`hopfab verify --on spice` checks it"
+        )
+    if isinstance(network, LayeredNetwork):
+        raise InputError(
+            "Yield counts the circuits that hold every pattern, and a layered network holds none; "
+            "`hopfab verify --subckt FILE` checks its circuit with the parts that you give it"
         )
     if not len(network.patterns):
         raise InputError("Yield counts the circuits that hold every pattern; this network has none")

@@ -19,7 +19,7 @@ from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import Network
+from hopfab.golden.network import LayeredNetwork, Network
 from hopfab.golden.network.base import check_each
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.progress import progress
@@ -49,16 +49,18 @@ def recall(
 ) -> Recall:
     """Runs each row of ``probes`` through the subcircuit until it settles or time runs out.
 
-    That is after ``limit`` time constants: by default 64, 256 for graded units, or 128 for an
-    anneal. A probe on which ngspice fails gets the status ``failed``, and the others go on.
+    That is after ``limit`` time constants: by default 64, 256 for graded units, 128 for an
+    anneal, or 24 for each layer. A probe on which ngspice fails gets the status ``failed``, and the
+    others go on.
     """
     crossbar = Crossbar.of(network, scale, neuron)
     if limit is not None:
         crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
     if crossbar.anneal and crossbar.limit_taus < (ramps := crossbar.anneal.corners[-1]):
         raise InputError(f"The anneal takes {ramps:g} time constants, more than --limit {limit}")
-    states, codes = np.zeros(probes.shape, network.patterns.dtype), np.empty(len(probes), np.uint8)
-    failures = {}
+    width = network.outputs if isinstance(network, LayeredNetwork) else network.units
+    states = np.zeros((len(probes), width), network.patterns.dtype)
+    codes, failures = np.empty(len(probes), np.uint8), {}
     for row, run in enumerate(_runs(crossbar, probes)):
         if isinstance(run, SimulationError):
             codes[row], failures[row] = Status.FAILED, str(run)
@@ -76,14 +78,17 @@ def waveforms(
     for row, run in enumerate(_runs(crossbar, probes)):
         if isinstance(run, SimulationError):
             raise SimulationError(f"Probe {row}: {run}")
-        pairs.append((run, crossbar.golden(crossbar.precharge(probes[row]), run.seconds)))
+        pairs.append((run, crossbar.expected(probes[row], run.seconds)))
     return pairs
 
 
 def _runs(crossbar: Crossbar, probes: NDArray[Any]) -> Iterator[Waveforms | SimulationError]:
-    if probes.shape[1:] != (crossbar.units,):
-        raise InputError(f"A probe has {crossbar.units} values, not the shape {probes.shape[1:]}")
-    if crossbar.graded:
+    width = crossbar.inputs or crossbar.units
+    if probes.shape[1:] != (width,):
+        raise InputError(f"A probe has {width} values, not the shape {probes.shape[1:]}")
+    if crossbar.inputs:
+        check_each(probes, np.isfinite(probes), "Probes must be finite")
+    elif crossbar.graded:
         check_each(probes, np.abs(probes) < 1, "Probes must lie in (-1, 1)")
     with simulate(crossbar, Subcircuit.of(crossbar), probes) as runs:
         yield from progress(runs, "ngspice", len(probes))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.layered.crossbar import LayeredCrossbar
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.scale import Scale
@@ -21,16 +22,17 @@ from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Reals
-from hopfab.golden.network import Network
+from hopfab.golden.network import LayeredNetwork, Network
 from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.verification import sampling
 from hopfab.verification.annealed import AnnealReference
+from hopfab.verification.cascade import CascadeReference
 from hopfab.verification.probes import ProbeSet
 from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
 
-_MOST_UNDECIDED = 0.05  # of the noisy probes
+_MOST_UNDECIDED = 0.05  # of the noisy probes, or the test rows
 _CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
 
 _README = """\
@@ -166,8 +168,9 @@ class Trial:
         probe, about = deck.example(self.network)
         name = f"{self.subcircuit.name}.cir"
         files = deck.files(self.network, self.crossbar, self.subcircuit, probe, about)
-        outputs = run_deck(self.crossbar, self.subcircuit, files[name])
-        where = Reference(self.crossbar, probe, np.zeros(1), self.rng).final_difference(outputs)
+        outputs, printed = run_deck(self.crossbar, self.subcircuit, files[name])
+        reference = self._reference(probe, np.zeros(1))
+        where = reference.final_difference(outputs) or reference.printed_difference(printed)
         if where and self.crossbar.anneal and self._ends_soundly(probe, outputs):
             return []
         return [self._mismatch(name, where, probe, None)] if where else []
@@ -180,17 +183,29 @@ class Trial:
         same = np.array_equal(run.output_volts[-1] > 0, outputs > 0)
         return same and not self._judge("", probe, run).mismatch
 
+    def _reference(
+        self,
+        probe: NDArray[Any],
+        seconds: Reals,
+        pairs: int = PAIRS,
+        kind: type[Reference] = Reference,
+    ) -> Reference:
+        if isinstance(self.crossbar, LayeredCrossbar):
+            return CascadeReference(self.crossbar, probe, seconds, self.rng)
+        return kind(self.crossbar, probe, seconds, self.rng, pairs)
+
     def _judge(
         self, name: str, probe: NDArray[Any], run: Waveforms, pairs: int = PAIRS
     ) -> _Finding:
         kind = AnnealReference if self.crossbar.anneal else Reference
-        comparison = self.compare(kind(self.crossbar, probe, run.seconds, self.rng, pairs), run)
+        comparison = self.compare(self._reference(probe, run.seconds, pairs, kind), run)
         where, status = comparison.difference, self.status(run)
+        may_hold = status is Status.SETTLED and not self.crossbar.inputs
         return _Finding(
             comparison,
             self._mismatch(name, where, probe, run) if where else None,
             status,
-            held=status is Status.SETTLED and self.crossbar.stray(run, probe) <= 1,
+            held=may_hold and self.crossbar.stray(run, probe) <= 1,
         )
 
     def _look_closer(self, name: str, probe: NDArray[Any], finding: _Finding) -> _Finding:
@@ -220,7 +235,7 @@ class Trial:
             (folder / file).write_text(text, encoding="utf-8")
         np.savetxt(folder / "probe.csv", [probe], fmt="%s", delimiter=",")
         if run:
-            golden = self.crossbar.golden(self.crossbar.precharge(probe), run.seconds)
+            golden = self.crossbar.expected(probe, run.seconds)
             _save(folder / "ngspice.csv", run)
             _save(folder / "golden.csv", golden)
 
@@ -231,10 +246,16 @@ def _all_undecided(findings: dict[int, _Finding]) -> bool:
 
 def _too_many_undecided(drawn: ProbeSet, findings: dict[int, _Finding]) -> str | None:
     """What to say if over the allowed share of the noisy probes is undecided."""
-    noisy = np.flatnonzero(sampling.of_held(drawn, "noisy")).tolist()
+    noisy = np.flatnonzero(sampling.of_held(drawn, "noisy") | (drawn.kinds == sampling.TEST))
     doubtful = sum(findings[row].comparison.undecided for row in noisy)
     if doubtful <= _MOST_UNDECIDED * len(noisy):
         return None
+    if isinstance(drawn.network, LayeredNetwork):
+        return (
+            f"{doubtful} of {len(noisy)} test rows lie within the tolerance of a tie between "
+            f"labels, which is over {_MOST_UNDECIDED:.0%}; more --probes would tell whether that "
+            "is chance, and more hidden units or bits may widen the margins"
+        )
     few = len(noisy) < sampling.LEAST_NOISY
     return (
         f"{doubtful} of {len(noisy)} noisy probes lie within the tolerance of a basin's edge, "
@@ -260,6 +281,8 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
             problems.append(f"{sentence}: {listing(names)}")
     if too_many := _too_many_undecided(drawn, findings):
         problems.append(too_many)
+    elif _all_undecided(findings) and isinstance(drawn.network, LayeredNetwork):
+        problems.append("Every probe is undecided: its scores lie within the tolerance of a tie")
     elif _all_undecided(findings):
         problems.append(
             "Every probe is undecided: this network's course changes within the tolerance, as "

@@ -1,22 +1,27 @@
 """How many probes a circuit is checked on: each is slow, so the first sample is small."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import with_circuit
+from hopfab.analog.deck import random_rows
 from hopfab.analog.neurons import Neuron
 from hopfab.golden.continuous.model import is_symmetric
-from hopfab.golden.network import GradedNetwork, Network, StochasticNetwork
+from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network, StochasticNetwork
 from hopfab.verification.probes import ProbeSet, draw, random_probes
 
 SECOND_SAMPLE = 4
 """Its size, in times the other probes of the first."""
 LEAST_NOISY = 40
 """The fewest noisy probes on which a share of a few percent can be judged."""
+TEST = "test row"
+"""The kind of probe that is to a layered network what a noisy one is to a memory."""
 
 _MOST_STORED = 128
+_RANDOM_ROWS = 4  # these drive every input, as test rows may not
 _RANDOM_SHARE = 0.1  # random probes take several times as long as noisy ones
 
 
@@ -24,6 +29,10 @@ def first_sample(
     network: Network, count: int | None, others: int, rng: np.random.Generator
 ) -> ProbeSet:
     """``count`` probes; or else the patterns and so many ``others``."""
+    if isinstance(network, LayeredNetwork):
+        tests = rng.permutation(network.test_rows)[: count or others]
+        drawn = _of_kind(network, tests, TEST)
+        return with_more_random(drawn, (count or others + _RANDOM_ROWS) - len(tests), rng)
     if count is not None:
         return draw(network, count, rng, random_share=_RANDOM_SHARE)
     stored = min(len(network.patterns), _MOST_STORED)
@@ -33,8 +42,15 @@ def first_sample(
 
 
 def with_more_noisy(drawn: ProbeSet, others: int, rng: np.random.Generator) -> ProbeSet:
-    """These probes, and then the second sample: noisy copies of the patterns that are held."""
+    """These probes, and then the second sample: noisy copies of the patterns that are held.
+
+    For a layered network it is other test rows, as far as there are any.
+    """
     network, count = drawn.network, max(SECOND_SAMPLE * others, LEAST_NOISY)
+    if isinstance(network, LayeredNetwork):
+        seen = {row.tobytes() for row in drawn.values}
+        fresh = network.test_rows[[row.tobytes() not in seen for row in network.test_rows]]
+        return _joined(drawn, _of_kind(network, rng.permutation(fresh)[:count], TEST))
     stored, held = len(network.patterns), int(network.holds.sum())
     ample = draw(network, 2 * stored * (1 + -(-count // held)), rng, random_share=0)
     return _joined(drawn, _only(ample, np.flatnonzero(of_held(ample, "noisy"))[:count]))
@@ -43,8 +59,9 @@ def with_more_noisy(drawn: ProbeSet, others: int, rng: np.random.Generator) -> P
 def with_more_random(drawn: ProbeSet, count: int, rng: np.random.Generator) -> ProbeSet:
     """These probes, and then ``count`` random ones."""
     network = drawn.network
-    values = random_probes(network, count, rng)
-    return _joined(drawn, ProbeSet(network, values, np.full(count, "random"), np.full(count, -1)))
+    if isinstance(network, LayeredNetwork):
+        return _joined(drawn, _of_kind(network, random_rows(network, count, rng), "random"))
+    return _joined(drawn, _of_kind(network, random_probes(network, count, rng), "random"))
 
 
 def of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
@@ -55,6 +72,9 @@ def of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
 
 def affordable(network: Network, neuron: Neuron) -> int:
     """How many probes, beside the patterns, are run by default."""
+    network = with_circuit(network)
+    if isinstance(network, LayeredNetwork):
+        return int(np.clip(1e6 / sum(layer.weights.size for layer in network.layers), 8, 50))
     # A probe costs the more the larger the circuit is and the longer it moves: long if there is no
     # pattern to start near, and perhaps for ever if the weights are not symmetric.
     budget = 80e6 if len(network.patterns) else 10e6
@@ -62,10 +82,14 @@ def affordable(network: Network, neuron: Neuron) -> int:
         budget /= 3  # their slowest modes take that much longer to die away
     if not neuron.ideal:
         budget /= 4  # most of the unknowns and of the steps are then the amplifiers'
-    most = 100 if is_symmetric(with_circuit(network).weights.astype(np.float64)) else 8
+    most = 100 if is_symmetric(network.weights.astype(np.float64)) else 8
     if isinstance(network, StochasticNetwork):
         budget, most = budget / 8, 8  # an anneal moves for long, and each one tries every part
     return int(np.clip(budget / network.units**3, 4, most))
+
+
+def _of_kind(network: Network, values: NDArray[Any], kind: str) -> ProbeSet:
+    return ProbeSet(network, values, np.full(len(values), kind), np.full(len(values), -1))
 
 
 def _only(drawn: ProbeSet, rows: NDArray[np.intp]) -> ProbeSet:

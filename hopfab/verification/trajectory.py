@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
-from hopfab.golden.patterns import random_states
+from hopfab.golden.patterns import States, random_states
 
 TOLERANCE = 0.01
 """Of a voltage's swing: for each capacitor throughout, and for each output at the end."""
@@ -69,21 +69,27 @@ class Reference:
         taus = crossbar.limit_taus
         later = np.linspace(0, taus * crossbar.scale.tau, taus * _SAMPLES_PER_TAU)
         seconds = np.append(seconds, later[later > seconds[-1]])
-        start = crossbar.precharge(probe)
+        crossbar, start = crossbar.driven(probe), crossbar.precharge(probe)
         self._crossbar, self._start = crossbar, start
         self._tolerance = tolerance(crossbar)
         self._output_volts = self._tolerance * 2 * crossbar.scale.supply
         self.golden = crossbar.golden(start, seconds)
         self._swing = crossbar.swing(self.golden)
         self.at_rest = crossbar.has_settled(self.golden)
+        self.undecided, self._parting = False, len(seconds)
+        if pairs:
+            self._try_neighbours(random_states(rng, pairs, len(start)))
 
+    def _try_neighbours(self, directions: States) -> None:
+        """Finds whether the probe is undecided, and the step at which its neighbours part."""
+        crossbar, start, seconds = self._crossbar, self._start, self.golden.seconds
         # An oscillation has no end to compare, so it is undecided once a smaller nudge has grown
         # to the tolerance.
         share = TOLERANCE if self.at_rest else TOLERANCE / _PARTING
         spans = self._swing
         if crossbar.graded:  # at a high gain, the whole probe is smaller than the later tolerance
             spans = spans.clip(max=2 * np.abs(start).max(initial=crossbar.signal_volts))
-        nudges = share * spans * random_states(rng, pairs, len(probe))
+        nudges = share * spans * directions
         neighbours = [
             crossbar.golden(start + nudge, seconds, NEIGHBOUR_ACCURACY)
             for nudge in (*nudges, *-nudges)
@@ -120,6 +126,10 @@ class Reference:
             f"at the end the output of unit {wrong[0]} is at {output_volts[wrong[0]]:.4g} V in "
             f"ngspice and at {wanted[wrong[0]]:.4g} V in the golden model"
         )
+
+    def printed_difference(self, printed: str) -> str | None:
+        """What is wrong in a deck's words, beside the outputs' voltages."""
+        return None
 
     def _capacitor_difference(self, run: Waveforms, wanted: Waveforms, errors: Reals) -> str | None:
         if not (errors > self._tolerance).any():

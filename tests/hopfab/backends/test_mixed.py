@@ -9,7 +9,7 @@ from PIL import Image
 
 import hopfab
 from hopfab.analog.ngspice.pool import batch
-from hopfab.analog.subcircuit import pins
+from hopfab.analog.subcircuit import capacitor_pins, output_pins
 from hopfab.backends.mixed import System
 from hopfab.cli import main
 from hopfab.golden.patterns import corrupt, random_states
@@ -111,7 +111,8 @@ def test_the_front_end_that_ships_loads_and_reads_the_array_in_plain_ngspice(tmp
     hopfab.spice(NETWORK, tmp_path)
     hopfab.verilog(NETWORK, tmp_path, mixed=True)
     cards = [".include hopfield.lib", ".include hopfield_frontend.inc"]
-    cards += ["Vdd vdd 0 1", "Vss vss 0 -1", f"Xnet {' '.join(pins(10))} hopfield"]
+    pins = " ".join(capacitor_pins(10) + output_pins(10))
+    cards += ["Vdd vdd 0 1", "Vss vss 0 -1", f"Xnet {pins} vdd vss hopfield"]
     for unit, sign in enumerate(NOISY[0]):
         cards.append(f"Vp{unit} positive{unit} 0 {int(sign > 0)}")
         cards.append(f"Vc{unit} closed{unit} 0 pwl(0 1 2u 1 2.01u 0)")
