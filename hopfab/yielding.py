@@ -196,7 +196,7 @@ def _check(
     if isinstance(network, LayeredNetwork):
         raise InputError(
             "Yield counts the circuits that hold every pattern, and a layered network holds none; "
-            "`hopfab verify --subckt FILE` checks its circuit with the parts that you give it"
+            "`hopfab verify --on spice` checks its circuit"
         )
     if not len(network.patterns):
         raise InputError("Yield counts the circuits that hold every pattern; this network has none")

@@ -54,7 +54,7 @@ class LayeredCrossbar(Crossbar):
         return self.scale.supply / largest_code(self.network)
 
     def input_volts(self, probe: NDArray[Any]) -> Reals:
-        return self.network.scaling.encode(probe) * self.code_volts
+        return np.asarray(self.network.scaling.encode(probe) * self.code_volts, np.float64)
 
     def driven(self, probe: NDArray[Any]) -> Self:
         return replace(self, model=self.model.driven(self.input_volts(probe) / self.scale.supply))

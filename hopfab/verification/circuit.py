@@ -247,7 +247,7 @@ def _all_undecided(findings: dict[int, _Finding]) -> bool:
 def _too_many_undecided(drawn: ProbeSet, findings: dict[int, _Finding]) -> str | None:
     """What to say if over the allowed share of the noisy probes is undecided."""
     noisy = np.flatnonzero(sampling.of_held(drawn, "noisy") | (drawn.kinds == sampling.TEST))
-    doubtful = sum(findings[row].comparison.undecided for row in noisy)
+    doubtful = sum(findings[row].comparison.undecided for row in noisy.tolist())
     if doubtful <= _MOST_UNDECIDED * len(noisy):
         return None
     if isinstance(drawn.network, LayeredNetwork):

@@ -113,7 +113,7 @@ def test_the_check_passes_and_fails_on_a_wrong_resistor(
 
     text, edited = spice.files(network)["hopfield.lib"], tmp_path / "edited.lib"
     card = re.search(r"^(Rw0_in\d \S+ \S+) (\S+)", text, re.M)
-    edited.write_text(text.replace(card[0], f"{card[1]} {2 * float(card[2])}"))
+    edited.write_text(text.replace(card[0], f"{card[1]} {1.02 * float(card[2])}"))
     check = check_circuit(network, probes=2, subckt=edited)
     assert not check.passed
     check.first.leave(tmp_path)
@@ -136,7 +136,7 @@ def test_the_check_fails_if_the_deck_prints_another_label(monkeypatch: pytest.Mo
 
 
 def test_rows_near_a_tie_are_undecided_and_fail_the_check() -> None:
-    twins = Layer.of([[1000, 1], [1000, -1]], [0, 0], "linear")
+    twins = Layer.of([[30000, 1], [30000, -1]], [0, 0], "linear")
     rows = [[3, 1], [2, -1], [0, 3]]
     network = LayeredNetwork.of([twins], Scaling.identity(2, -3, 3), "ab", test_rows=rows)
     check = check_circuit(network, probes=3)
