@@ -129,7 +129,7 @@ def transient(crossbar: Crossbar, taus: float) -> str:
     # amplifiers start on their slopes, where a mode may be far faster than the time constant.
     step = 1 / 10
     if crossbar.inputs:  # from empty capacitors, an amplifier of high gain switches at once
-        step /= 10
+        step = max(100 * crossbar.step_error, taus / _MOST_POINTS)
     elif crossbar.graded:
         fastest = 1 + crossbar.model.gain * np.abs(crossbar.model.weights).sum(axis=1).max()
         step = min(step, max(1 / fastest, taus / _MOST_POINTS))

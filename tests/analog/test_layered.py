@@ -156,3 +156,13 @@ def test_what_has_no_circuit_is_refused(tmp_path: Path) -> None:
     with pytest.raises(InputError, match="layered network holds none"):
         hopfab.estimate_yield(network)
     assert not list(tmp_path.iterdir())
+
+
+def test_threshold_layers_that_race_from_empty_capacitors_pass() -> None:
+    rng = np.random.default_rng(2)
+    layers = [
+        Layer.of(rng.integers(-2047, 2048, (8, 8)), rng.integers(-99, 99, 8), unit, first=8 * place)
+        for place, unit in enumerate(["threshold"] * 3 + ["linear"])
+    ]
+    check = check_circuit(LayeredNetwork.of(layers, Scaling.identity(8, -31, 31)), probes=20)
+    assert check.passed, check
