@@ -11,7 +11,7 @@ from hopfab.golden.graded.fixed_point import FixedPoint
 from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
 from hopfab.golden.network import GradedNetwork
 from hopfab.hdl.arithmetic import delayed, registered, saturate
-from hopfab.hdl.axi import WORD, core_signature
+from hopfab.hdl.axi import core_signature
 from hopfab.hdl.bank import FETCH_LATENCY, Bank
 from hopfab.hdl.graded.lanes import Lanes
 from hopfab.hdl.graded.outputs import Outputs
@@ -40,6 +40,8 @@ class GradedCore(wiring.Component):
         The most multipliers to use.
     accuracy : float
         How near to the real equations it is to come to rest, unless its formats are given.
+    plan : GradedPlan, optional
+        Its shape, if that has been worked out already.
 
     Members
     -------
@@ -56,9 +58,10 @@ class GradedCore(wiring.Component):
         *,
         lanes: int | None = None,
         accuracy: float = DEFAULT_ACCURACY,
+        plan: GradedPlan | None = None,
     ) -> None:
         self.array = network if isinstance(network, FixedPoint) else fixed_point(network, accuracy)
-        self.plan = GradedPlan.of(self.array, lanes=lanes)
+        self.plan = plan or GradedPlan.of(self.array, lanes=lanes)
         super().__init__(core_signature(self.plan.address_width))
 
     def elaborate(self, platform: Any) -> Module:
@@ -122,7 +125,7 @@ class GradedCore(wiring.Component):
         m.d.sync += sending.eq(frame.recalling & (sending | sequencer.finishing))
         m.d.comb += [
             frame.recalled.eq(sequencer.finishing),
-            frame.word.eq(outputs.output.shift_left(WORD - plan.output_bits)),
+            frame.word.eq(outputs.output.shift_left(plan.beat_shift)),
             frame.trailer.count.eq(sequencer.steps),
             frame.trailer.status.eq(sequencer.status),
             shell.steps.eq(sequencer.steps >> plan.formats.step_shift),

@@ -3,13 +3,14 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.fixed import width
 from hopfab.golden.graded.fixed_point import FixedPoint, Formats
+from hopfab.hdl.axi import WORD
 from hopfab.hdl.plan import Plan, check_lanes
 
 DEFAULT_LANES = 64
@@ -43,7 +44,7 @@ class GradedPlan(Plan):
     curves: int
 
     @classmethod
-    def of(cls, array: FixedPoint, *, lanes: int | None = None) -> Self:
+    def of(cls, array: FixedPoint, *, lanes: int | None = None, **others: Any) -> Self:
         """``lanes`` is at most that many, and fewer if that takes no more passes."""
         check_lanes(lanes)
         free = array.units - array.inputs
@@ -65,6 +66,7 @@ class GradedPlan(Plan):
             segments=array.curves[..., 1:].size,
             starts=array.starts.size,
             curves=zlib.crc32(np.append(array.blocks, array.curves).astype("<i8").tobytes()),
+            **others,
         )
 
     def __str__(self) -> str:
@@ -80,6 +82,11 @@ class GradedPlan(Plan):
     @property
     def output_bits(self) -> int:
         return self.formats.output_fraction + 1
+
+    @property
+    def beat_shift(self) -> int:
+        """The bits of a beat that lie below an output."""
+        return WORD - self.output_bits
 
     @property
     def factor_bits(self) -> int:

@@ -1,4 +1,4 @@
-"""The probes that a verification draws: stored, corner-case, noisy and random."""
+"""The probes that a verification draws: stored or test rows, corner-case, noisy and random."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import listing
-from hopfab.golden.fixed import Integers
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
+from hopfab.golden.fixed import Integers, Reals
+from hopfab.golden.network import (
+    BinaryNetwork,
+    DenseNetwork,
+    GradedNetwork,
+    LayeredNetwork,
+    Network,
+)
 from hopfab.golden.patterns import States, corrupt, random_states
+
+TEST = "test row"
+"""The kind of probe that a layered network was tested on."""
 
 _MOST_NOISE = 0.1  # of the units; or for real patterns, on each output
 _NEAR_RAIL = 0.95  # the largest output of a graded unit that is drawn
@@ -23,8 +32,9 @@ class ProbeSet:
     Attributes:
         network: What they were drawn for.
         values: One a row.
-        kinds: ``stored``, ``corner``, ``noisy`` or ``random``.
-        sources: The pattern that a stored or noisy probe was made from; otherwise -1.
+        kinds: ``stored``, ``corner``, ``noisy``, ``random`` or `TEST`.
+        sources: The pattern that a stored or noisy probe was made from, or which test row it is;
+            otherwise -1.
     """
 
     network: Network
@@ -36,10 +46,12 @@ class ProbeSet:
         return len(self.values)
 
     def origin(self, row: int) -> str:
-        """``pattern B``, ``B with 3 wrong``, ``corner`` or ``random``."""
+        """``pattern B``, ``B with 3 wrong``, ``test row 7``, ``corner`` or ``random``."""
         source = self.sources[row]
         if source < 0:
             return str(self.kinds[row])
+        if self.kinds[row] == TEST:
+            return f"{TEST} {source}"
         name = listing([self.network.names[source]])
         errors = np.abs(self.values[row] - self.network.patterns[source])
         if not errors.any():
@@ -61,7 +73,11 @@ def draw(
     The patterns come first, in up to half of the places. Of the rest, ``random_share`` is random,
     up to a fifth are corner cases, and the others are patterns with up to a tenth of their units
     wrong, or if they are real, with each output up to a tenth off.
+
+    A layered network's test rows come first: all of them, if there is room.
     """
+    if isinstance(network, LayeredNetwork):
+        return _draw_rows(network, count, rng)
     patterns = network.patterns
     stored = np.arange(min(len(patterns), -(-count // 2)))
     rest = count - len(stored)
@@ -84,7 +100,31 @@ def draw(
     )
 
 
+def _draw_rows(network: LayeredNetwork, count: int, rng: np.random.Generator) -> ProbeSet:
+    """Single rows; a recurrent network takes those of one batch as a sequence."""
+    tests = network.test_rows.reshape(-1, network.inputs)
+    tests = tests if count >= len(tests) else tests[: count - count // 4]
+    rest = count - len(tests)
+    corners = corner_probes(network, min(rest // 2, _MOST_CORNERS), rng)
+    random = random_probes(network, rest - len(corners), rng)
+    return ProbeSet(
+        network,
+        np.vstack([tests, corners, random]),
+        np.repeat([TEST, "corner", "random"], [len(tests), len(corners), len(random)]),
+        np.append(np.arange(len(tests)), np.full(rest, -1)),
+    )
+
+
+def extreme_rows(network: LayeredNetwork, signs: NDArray[Any]) -> Reals:
+    """Raw rows with the lowest code where ``signs`` are negative, and elsewhere the highest."""
+    scaling = network.scaling
+    return scaling.decode(np.where(signs < 0, scaling.low, scaling.high))
+
+
 def random_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
+    if isinstance(network, LayeredNetwork):
+        scaling = network.scaling
+        return scaling.decode(rng.integers(scaling.low, scaling.high + 1, (count, network.inputs)))
     if isinstance(network, GradedNetwork):
         return rng.uniform(-_NEAR_RAIL, _NEAR_RAIL, (count, network.units))
     return random_states(rng, count, network.units)
@@ -107,14 +147,16 @@ def corner_probes(network: Network, count: int, rng: np.random.Generator) -> NDA
     """By turns: a field of zero, the highest field, and the lowest, from the widest unit down.
 
     Graded units have no ties, and get the other two. A dense memory gets states half-way between
-    two patterns.
+    two patterns. A layered network gets the highest and lowest sums of its first layer.
     """
+    if isinstance(network, LayeredNetwork):
+        layer = network.layers[0]
+        rows = np.pad(layer.weights, ((0, 0), (layer.first, network.inputs)))[:, : network.inputs]
+        return extreme_rows(network, _by_turns(rows, count))
     if isinstance(network, DenseNetwork):
         return _between_patterns(network, count, rng)
     if isinstance(network, GradedNetwork):
-        widest = np.argsort(-np.abs(network.weights).sum(axis=1), kind="stable")
-        rows = network.weights[np.resize(np.repeat(widest, 2), count)]
-        return _NEAR_RAIL * np.where(rows < 0, -1, 1) * (-1) ** np.arange(count)[:, None]
+        return _NEAR_RAIL * _by_turns(network.weights, count)
     widest = np.argsort(-network.reach, kind="stable")
     probes = np.empty((count, network.units), np.int8)
     for row in range(count):
@@ -125,6 +167,13 @@ def corner_probes(network: Network, count: int, rng: np.random.Generator) -> NDA
         else:
             probes[row] = extreme(network, unit, 1 if sort == 1 else -1)
     return probes
+
+
+def _by_turns(weights: NDArray[Any], count: int) -> Integers:
+    """The signs that give each row its highest sum and then its lowest, from the widest down."""
+    widest = np.argsort(-np.abs(weights).sum(axis=1), kind="stable")
+    rows = weights[np.resize(np.repeat(widest, 2), count)]
+    return np.asarray(np.where(rows < 0, -1, 1) * (-1) ** np.arange(count)[:, None])
 
 
 def _between_patterns(network: DenseNetwork, count: int, rng: np.random.Generator) -> States:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hopfab.golden.errors import listing
-from hopfab.golden.fixed import largest
+from hopfab.golden.fixed import Reals, largest
 from hopfab.golden.graded.sizing import deviation
 from hopfab.golden.outcome import Status
 from hopfab.golden.patterns import random_states
@@ -19,8 +19,11 @@ _MOST_CHANGED = 32  # rows or columns of a network that is loaded
 _MOST_COMPARED = 128  # probes, besides the patterns
 
 
-def full_scale(session: Session, rng: Rng, effort: int) -> None:
-    """The largest sums that can be loaded, by way of values that must be saturated."""
+def load_extremes(session: Session, rng: Rng, effort: int) -> tuple[Reals, int]:
+    """Gives the last units the largest weights, by way of values that must be saturated.
+
+    Returns the signs of the outputs that make their sums largest, and the first of those units.
+    """
     plan, driver = session.plan, moves.matrix(session)
     rows = np.arange(plan.units)[-min(max(2, effort // 10 // plan.units), _MOST_CHANGED) :]
     weights, bias = driver.weights.copy(), driver.bias.copy()
@@ -30,8 +33,14 @@ def full_scale(session: Session, rng: Rng, effort: int) -> None:
     session.load(moves.saturated(session, weights, bias), driver.image(weights, bias))
     moves.read_some(session, rng, effort)
     session.configure(Schedule(limit=1))
+    return signs, int(rows[0])
+
+
+def full_scale(session: Session, rng: Rng, effort: int) -> None:
+    """The largest sums that can be loaded."""
+    signs, first = load_extremes(session, rng, effort)
     # With every other unit held, the sums stay at their largest for the whole run.
-    held = np.tile(np.arange(plan.units) < rows[0], (2, 1))
+    held = np.tile(np.arange(session.plan.units) < first, (2, 1))
     session.recall(np.array([signs, -signs]), moves.named("a probe for the largest fields"), held)
     session.exercised["extreme fields"] += 2
 
