@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -27,8 +27,6 @@ class LayeredDriver(ArrayDriver):
         mapped: The network as the core powers up with it.
     """
 
-    style: ClassVar[str] = "graded"
-
     network: LayeredNetwork
     plan: LayeredPlan
     mapped: FixedLayers
@@ -52,7 +50,7 @@ class LayeredDriver(ArrayDriver):
     @property
     def flags(self) -> list[str]:
         cascade = ["--cascade"] * self.mapped.cascade
-        return ["--core", "graded", "--lanes", str(self.plan.lanes), *cascade]
+        return ["--core", self.style, "--lanes", str(self.plan.lanes), *cascade]
 
     def plans(self, lanes: Sequence[int]) -> Iterator[LayeredPlan]:
         return (LayeredPlan.holding(self.fixed, lanes=count) for count in lanes)
