@@ -5,7 +5,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.utils import ceil_log2
 
 
@@ -21,6 +21,11 @@ def extended(value: Value, width: int) -> Value:
     next sum into a carry-save tree, which on an FPGA is twice the size.
     """
     return Cat(value, value[-1].replicate(max(width - len(value), 0)))[:width]
+
+
+def widened(value: Value, width: int) -> Value:
+    """A signed or unsigned value as ``width`` plain bits."""
+    return extended(value if value.shape().signed else Cat(value, Const(0, 1)), width)
 
 
 def delayed(

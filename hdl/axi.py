@@ -190,13 +190,18 @@ def flat_ports(core: Any) -> dict[str, tuple[wiring.Flow, Any]]:
     return ports
 
 
+def flat_signature(core: Any) -> wiring.Signature:
+    """That of its `flat_ports`."""
+    ports = flat_ports(core).items()
+    return wiring.Signature({name: flow(len(inner)) for name, (flow, inner) in ports})
+
+
 class Flat(wiring.Component):
     """A core with `flat_ports` for its members."""
 
     def __init__(self, core: wiring.Component) -> None:
         self._core = core
-        ports = flat_ports(core).items()
-        super().__init__({name: flow(len(inner)) for name, (flow, inner) in ports})
+        super().__init__(flat_signature(core))
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()

@@ -38,6 +38,9 @@ class Driver(ABC):
     counted: ClassVar[str]
     """What a trailer counts: the name of that field of a `Recall`."""
 
+    style: ClassVar[str] = "array"
+    """The value of ``--core`` that asks for it."""
+
     network: Network
     plan: Plan
 
@@ -68,7 +71,8 @@ class Driver(ABC):
 
     def settings(self, schedule: Schedule) -> dict[Register, int]:
         """What to write for a schedule."""
-        return settings(schedule)
+        words = settings(schedule).items()
+        return {register: word for register, word in words if register in self.plan.registers}
 
     def steps_register(self, steps: int) -> int:
         """What that register reads as after so many."""

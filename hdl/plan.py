@@ -46,6 +46,16 @@ class Plan(ABC):
         return self.mask_beats
 
     @property
+    def probe_beats(self) -> int:
+        """Stream words in a probe, which is a state unless the network has inputs of its own."""
+        return self.beats
+
+    @property
+    def loadable(self) -> bool:
+        """Whether its network can be written over the bus."""
+        return self.entries > 0
+
+    @property
     def entries(self) -> int:
         """Words in the bus's list: a bias for each unit, unless the core has other use for it."""
         return self.units
@@ -72,7 +82,7 @@ class Plan(ABC):
 
     @property
     def mask_beats(self) -> int:
-        """Stream words in a mask of units to hold."""
+        """Stream words in a mask of units to hold; 0 if it holds none."""
         return -(-self.units // WORD)
 
     @property

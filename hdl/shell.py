@@ -78,7 +78,6 @@ class Shell(wiring.Component):
             m.d.sync += registers.steps.eq(self.steps)
         m.d.comb += [
             self.held.eq(held),
-            self.mode.eq(registers.mode),
             self.limit.eq(registers.limit),
             registers.id.eq(MAGIC),
             registers.shape.eq(plan.shape),
@@ -87,6 +86,8 @@ class Shell(wiring.Component):
             registers.unsettled.eq(finished & (frame.trailer.status != Status.SETTLED)),
             framer.open.eq(self.ready & ~bridge.access.valid),
         ]
+        if MODE in plan.registers:
+            m.d.comb += self.mode.eq(registers.mode)
         if DROPPED in plan.registers:
             m.d.comb += registers.dropped.eq(self.dropped)
         if SEED in plan.registers:

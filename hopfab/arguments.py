@@ -21,16 +21,21 @@ class CoreOptions(TypedDict, total=False):
     """The keywords that shape a digital core, in every function that makes one.
 
     Attributes:
+        core: ``array`` keeps weights in memory that can be loaded; ``wired`` builds them into
+            adders. Left out, layers of threshold units are wired, and all else is an array.
         lanes: The weights added, or patterns compared, in a clock. Left out, the core is fast.
         learn: Whether it learns patterns from the stream: by Hebb's rule, or into a free slot.
         accuracy: How near a graded core is to come to the real equations.
         slots: The most patterns that a dense core holds. Left out, the next power of two.
+        cascade: Whether an array lets all layers build up together, rather than pass through once.
     """
 
+    core: str | None
     lanes: int | None
     learn: bool
     accuracy: float | None
     slots: int | None
+    cascade: bool
 
 
 def checked_name(name: str) -> str:

@@ -14,12 +14,14 @@ from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.network import Network
 from hopfab.golden.network.base import TwoStateNetwork
 from hopfab.golden.patterns import corrupt
+from hopfab.hdl.axi import core_signature, flat_signature
 from hopfab.hdl.binary.plan import LANES_BEYOND, MOST_UNITS_IN_ONE_PASS
 from hopfab.hdl.driver import Driver
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES, Device
 from hopfab.hdl.fpga.estimate import Estimate, estimate
 from hopfab.hdl.stochastic.plan import StochasticPlan
+from hopfab.hdl.wired.plan import PipelinePlan, WiredPlan
 from hopfab.verification.probes import disturbed, random_probes
 
 NOISE = 0.1
@@ -28,6 +30,7 @@ NOISE = 0.1
 _ROOM = 1.2  # what is advised leaves this much room for error, and for routing
 _LEAST_TIMED, _MOST_TIMED = 16, 256  # probes
 _TIMED_CLOCKS = 2**20
+_ONE_SHAPE = StochasticPlan, WiredPlan
 
 _log = logging.getLogger(__name__)
 
@@ -86,7 +89,8 @@ def fit(
     with tempfile.TemporaryDirectory() as scratch:
         _log.info("Synthesising for the %s (on first use the tools take a minute to start)", device)
         (verilog,) = design.sources.values()
-        area = flow.synthesise(verilog, design.name, design.plan.address_width, part, Path(scratch))
+        ports = flat_signature(core_signature(design.plan.address_width).create())
+        area = flow.synthesise(verilog, design.name, ports, part, Path(scratch))
         _log.info("Placing and routing %d LUTs and %d block RAMs", area.luts, area.brams)
         try:
             timing = flow.route(part, area, Path(scratch), seed)
@@ -107,6 +111,8 @@ def fit(
 
 def _mean_cycles(design: Design, rng: np.random.Generator) -> float:
     network = design.driver.network
+    if isinstance(design.plan, PipelinePlan):
+        return design.plan.clocks
     sources = np.resize(network.patterns, (_MOST_TIMED, network.units))
     if not len(network.patterns):
         probes = random_probes(network, _MOST_TIMED, rng)
@@ -141,9 +147,11 @@ def _advice(core: Driver, device: Device) -> str:
                 device,
             ):
                 flags = [f"--device {part.name}"] * (part is not device)
-                flags += [f"--lanes {plan.lanes}"] * (not isinstance(plan, StochasticPlan))
+                flags += [f"--lanes {plan.lanes}"] * (not isinstance(plan, _ONE_SHAPE))
                 narrower = f", once it is stored with --bits {plan.bits}" * (
                     plan.bits < core.plan.bits
                 )
                 return f"It would fit with {' '.join(flags) or 'this part'}{narrower}"
+    if isinstance(core.plan, WiredPlan):
+        return "With --core array its weights would be in memory, which is far smaller"
     return f"No setting fits {core.plan.units:,} units on any part that hopfab knows"

@@ -55,7 +55,7 @@ def testbench(driver: Driver, name: str, batches: Sequence[Batch]) -> str:
     cases = [
         zip(
             batch.origins,
-            driver.state_beats(batch.probes),
+            driver.packets(batch.probes),
             driver.state_beats(result.states),
             result.status,
             getattr(result, driver.counted),
@@ -70,13 +70,17 @@ def testbench(driver: Driver, name: str, batches: Sequence[Batch]) -> str:
 
 
 def companions(driver: Driver, name: str) -> dict[str, str]:
-    """The C header, the load image in two forms, and the FuseSoC core file."""
-    words, addresses = _hex_words(driver.image()), _hex_words(driver.plan.image_addresses)
-    return {
+    """The C header, the FuseSoC core file, and any load image in two forms."""
+    files = {
         f"{name}.h": _render("driver.h", driver, name),
+        f"{name}.core": _render("fusesoc.core", driver, name),
+    }
+    if not driver.plan.loadable:
+        return files
+    words, addresses = _hex_words(driver.image()), _hex_words(driver.plan.image_addresses)
+    return files | {
         f"{name}_image.h": _render("image.h", driver, name, words=words),
         f"{name}_image.hex": _render("image.hex", driver, name, words=words, addresses=addresses),
-        f"{name}.core": _render("fusesoc.core", driver, name),
     }
 
 
@@ -93,9 +97,11 @@ def _literal(beats: Array) -> str:
 
 
 def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
-    facts |= {"name": name, "plan": driver.plan, "counted": driver.counted}
-    kind = driver.network.kind
-    kinds = {name: kind == name for name in ("graded", "dense", "stochastic")}
+    network = driver.network
+    facts |= {"name": name, "network": network, "plan": driver.plan, "counted": driver.counted}
+    kinds = {kind: network.kind == kind for kind in ("graded", "dense", "stochastic", "layered")}
+    kinds["wired"] = driver.style == "wired"
+    kinds["graded"] |= kinds["layered"] and not kinds["wired"]
     return _template(template).render(facts | kinds)
 
 

@@ -14,6 +14,7 @@ from hopfab.hdl.fpga.devices import Device, Family
 from hopfab.hdl.graded.plan import GradedPlan
 from hopfab.hdl.plan import Plan
 from hopfab.hdl.stochastic.plan import StochasticPlan
+from hopfab.hdl.wired.plan import PipelinePlan, WiredPlan
 
 _SHALLOW = 32  # rows, up to which a memory is kept in LUTs where they can be RAM
 _FEW_BITS = 32  # in one word's place of every row, up to which it is kept in flip-flops
@@ -134,6 +135,21 @@ def _graded(plan: GradedPlan) -> _Parts:
             _Ram(plan.starts, plan.bias_bits),
         ],
         products=[(plan.bits, plan.output_bits)] * plan.lanes + [(blend, blend)],
+    )
+
+
+@_parts.register
+def _wired_memory(plan: WiredPlan) -> _Parts:
+    return _Parts(luts=400 + 8 * plan.units + plan.luts, ffs=300 + 4 * plan.units, rams=[])
+
+
+@_parts.register
+def _wired_layers(plan: PipelinePlan) -> _Parts:
+    probe, result = (slots.count * slots.width for slots in (plan.probe, plan.result))
+    return _Parts(
+        luts=100 + 3 * plan.units + result + plan.luts,
+        ffs=150 + probe + result + plan.ffs,
+        rams=[_Ram(plan.queue, result)],
     )
 
 

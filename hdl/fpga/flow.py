@@ -13,7 +13,6 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.hdl.arithmetic import registered
-from hopfab.hdl.axi import core_signature, flat_ports
 from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.fpga.devices import ICE40, Device
 from hopfab.toolchain import ToolError, run
@@ -52,13 +51,16 @@ class Timing:
 class Jig(wiring.Component):
     """Puts a register on each of a core's ports, as a design around it would, behind two pins."""
 
-    def __init__(self, top: str, address_width: int) -> None:
-        self._top, self._address_width = top, address_width
+    def __init__(self, top: str, ports: wiring.Signature) -> None:
+        self._top, self._ports = top, ports
         super().__init__({"serial_in": In(1), "serial_out": Out(1)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        ports = {"rst": (In, Signal())} | flat_ports(core_signature(self._address_width).create())
+        ports = {"rst": (In, Signal())} | {
+            name: (port.flow, Signal(port.shape, name=name))
+            for name, port in self._ports.members.items()
+        }
         m.submodules.core = Instance(
             self._top,
             ("i", "clk", ClockSignal()),
@@ -74,11 +76,16 @@ class Jig(wiring.Component):
         return m
 
 
-def synthesise(verilog: bytes, top: str, address_width: int, device: Device, folder: Path) -> Area:
-    """Leaves a netlist for `route` in ``folder``. The jig around the core is not counted."""
+def synthesise(
+    verilog: bytes, top: str, ports: wiring.Signature, device: Device, folder: Path
+) -> Area:
+    """Leaves a netlist for `route` in ``folder``. The jig around the core is not counted.
+
+    The module ``top`` has ``clk``, ``rst`` and those plain ``ports``.
+    """
     family = device.family
     (folder / "core.v").write_bytes(verilog)
-    (folder / "jig.v").write_text(convert(Jig(top, address_width), "hopfab_jig"))
+    (folder / "jig.v").write_text(convert(Jig(top, ports), "hopfab_jig"))
     script = [
         "read_verilog core.v jig.v",
         f"setattr -mod -set keep_hierarchy 1 {top}",

@@ -8,23 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hopfab.arguments import DEFAULT_NAME, refuse
+from hopfab.arguments import DEFAULT_NAME
+from hopfab.backends.cores import driver as driver
 from hopfab.golden.errors import InputError
-from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
-from hopfab.golden.network import (
-    BinaryNetwork,
-    DenseNetwork,
-    GradedNetwork,
-    Network,
-    StochasticNetwork,
-)
 from hopfab.golden.outcome import Recall
 from hopfab.golden.schedule import Schedule
-from hopfab.hdl.binary.driver import BinaryDriver
-from hopfab.hdl.dense.driver import DenseDriver
 from hopfab.hdl.driver import Array, Driver, Held
 from hopfab.hdl.export import files
-from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Builtin, Icarus, Simulator, Verilator
 from hopfab.toolchain import ToolError
@@ -37,32 +27,6 @@ _BUILTIN_UNIT_CLOCKS = 6_000_000
 _ICARUS_CLOCKS = 100_000
 _TESTBENCH_UNIT_CLOCKS = 600_000
 _SHARD_CLOCKS = 2**20  # of one run of a simulator; runs share the cores
-
-
-def driver(
-    network: Network,
-    *,
-    lanes: int | None = None,
-    learn: bool = False,
-    accuracy: float | None = None,
-    slots: int | None = None,
-) -> Driver:
-    """A network's core as its host sees it: its load image, its beats and its right answers."""
-    if not isinstance(network, GradedNetwork):
-        refuse(f"is for graded networks; a {network.kind} core is exact", accuracy=accuracy)
-    if isinstance(network, DenseNetwork):
-        return DenseDriver.of(network, lanes=lanes, slots=slots, learn=learn)
-    refuse(f"is for dense networks; a {network.kind} core holds weights", slots=slots)
-    if isinstance(network, StochasticNetwork):
-        from hopfab.hdl.stochastic.driver import StochasticDriver
-
-        refuse("is not for stochastic units, whose core has one shape", lanes=lanes, learn=learn)
-        return StochasticDriver.holding(network)
-    if isinstance(network, BinaryNetwork):
-        return BinaryDriver.of(network, lanes=lanes, learn=learn)
-    refuse("is for binary networks, and dense ones; the graded core does not learn", learn=learn)
-    array = fixed_point(network, DEFAULT_ACCURACY if accuracy is None else accuracy)
-    return GradedDriver.of(network, array, lanes=lanes)
 
 
 class Design:
@@ -151,6 +115,8 @@ class Design:
     ) -> Recall:
         """Sends the probes one after another, without a stall, and reads the results."""
         plan, image = self.plan, self.driver.image() if load else None
+        if load and not plan.loadable:
+            raise InputError("--load needs --core array; a wired core's weights are its wiring")
         expected = self.driver.golden(probes, schedule, held)
         clocks = int(self.driver.usual_clocks(expected).sum())
         simulator = self.simulator(clocks + (0 if image is None else 20 * len(image)))

@@ -90,10 +90,17 @@ _nearest = click.option(
     help="For michel, if the vectors cannot be stored, take the nearest set that can.",
 )
 probes = click.option("--probes", type=int, metavar="K", help="How many probes each check draws.")
+_core = click.option(
+    "--core",
+    type=click.Choice(["array", "wired"]),
+    help="Weights in loadable memory, or built into adders; a wired memory is synchronous.  "
+    "[default: wired for threshold layers, else array]",
+)
 _lanes = click.option(
     "--lanes",
     type=int,
-    help="Weights added, or patterns compared, in a clock; fewer make a smaller core.  [default: the fastest]",
+    help="Weights added, or patterns compared, in a clock; fewer make a smaller core.  "
+    "[default: the fastest]",
 )
 _accuracy = click.option(
     "--accuracy",
@@ -105,6 +112,9 @@ _slots = click.option(
     "--slots",
     type=int,
     help="Patterns that a dense core has room for.  [default: the next power of two]",
+)
+_cascade = click.option(
+    "--cascade", is_flag=True, help="An array in which all layers build up together, step by step."
 )
 simulator = click.option(
     "--simulator",
@@ -136,7 +146,7 @@ def learning(command: Command) -> Command:
 
 def core(command: Command) -> Command:
     """The options that shape a digital core."""
-    return _lanes(_accuracy(_learn(_slots(command))))
+    return _core(_lanes(_accuracy(_learn(_slots(_cascade(command))))))
 
 
 def circuit(command: Command) -> Command:

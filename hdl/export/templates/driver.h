@@ -22,13 +22,16 @@
 {% endfor %}
 {% endfor %}
 
-{% include "slots.h" if dense else "weights.h" %}
+{% if plan.loadable or layered %}
+{% include "codes.h" if wired else "slots.h" if dense else "weights.h" %}
 
+{% endif %}
 /* A result's last beat: its count of {{ counted }}, and its status. */
 #define {{ NAME }}_COUNT(trailer) ((trailer) & 0x3FFFFFFFu)
 #define {{ NAME }}_STATUS(trailer) ((trailer) >> 30)
 enum { {{ NAME }}_SETTLED, {{ NAME }}_AT_CYCLE, {{ NAME }}_AT_LIMIT, {{ NAME }}_CUT_SHORT };
 
+{% if plan.loadable %}
 /* Loads the array in a load image, {{ name }}_image.h. Gives 0, or -1 if the image is for a core of
  * another layout, in which case nothing is written. */
 static inline int {{ name }}_load(volatile uint32_t *core, const uint32_t *image) {
@@ -50,4 +53,5 @@ static inline int {{ name }}_load(volatile uint32_t *core, const uint32_t *image
   return 0;
 }
 
+{% endif %}
 #endif

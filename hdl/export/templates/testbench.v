@@ -4,7 +4,7 @@
 //
 // It ends with a non-zero status on any mismatch. With +vcd it writes {{ name }}_tb.vcd.
 module {{ name }}_tb;
-  localparam BEATS = {{ plan.beats }};
+  localparam PROBE_BEATS = {{ plan.probe_beats }}, BEATS = {{ plan.beats }};
   localparam PATIENCE = 64'd{{ patience }};  // clocks that one probe may take
   localparam [1:0] SETTLED = 0, CYCLE = 1, LIMIT = 2;
 
@@ -57,17 +57,17 @@ module {{ name }}_tb;
     end
   endtask
 
-  task check(input [32*BEATS-1:0] probe, input [32*BEATS-1:0] state, input [1:0] status,
+  task check(input [32*PROBE_BEATS-1:0] probe, input [32*BEATS-1:0] state, input [1:0] status,
              input [29:0] {{ counted }});
     integer beat;
     reg [32*BEATS+31:0] expected;
     reg wrong;
     begin
       waited = 0;
-      for (beat = 0; beat < BEATS; beat = beat + 1) begin
+      for (beat = 0; beat < PROBE_BEATS; beat = beat + 1) begin
         while (($random(seed) & 3) == 0) tick;
         s_axis_tdata <= probe[32*beat+:32];
-        s_axis_tlast <= beat == BEATS - 1;
+        s_axis_tlast <= beat == PROBE_BEATS - 1;
         s_axis_tvalid <= 1;
         tick;
         while (s_axis_tready !== 1) tick;

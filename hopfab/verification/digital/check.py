@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from hopfab.backends.rtl import Design
+from hopfab.golden.network import LayeredNetwork
 from hopfab.hdl.registers import SHAPE
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
@@ -21,6 +22,7 @@ from hopfab.verification.verdict import Check, Mismatch
 
 _CLOCKS_A_PROBE = 25  # how much each scene with other networks grows with the number of probes
 _MOST_EFFORT_UNIT_CLOCKS = 2**25
+_MOST_TEST_ROWS = 10_000
 
 _Run = tuple[Simulator, Session, Log]
 
@@ -30,17 +32,19 @@ def check_core(
 ) -> Check:
     """Runs ``probes`` probes on the core as it powers up, and then loads others into its Verilog.
 
-    By default that is every pattern, and as many other probes again, within 48 and 256. A core
-    that fails these is not put through the rest.
+    By default that is every pattern, and as many other probes again, within 48 and 256; and a
+    layered network's test rows. A core that fails these is not put through the rest.
     """
     driver, network, rng = design.driver, design.driver.network, np.random.default_rng(seed)
-    count = probes or int(np.clip(2 * len(network.patterns), 48, 256))
-    repertoire = scenes.REPERTOIRES[network.kind]
+    usual = int(np.clip(2 * len(network.patterns), 48, 256))
+    tests = network.test_classes.size if isinstance(network, LayeredNetwork) else 0
+    count = probes or usual + min(tests, _MOST_TEST_ROWS)
+    repertoire = scenes.repertoire_of(driver)
     if design.verilog and repertoire.learning and _says_it_learns(design, count):
         driver = replace(driver, plan=replace(driver.plan, learn=True))
     sessions = list(scenes.on_power_up(driver, draw(network, count, rng), rng))
     sessions.append(scenes.aimed(driver, _exercised(sessions), rng))
-    effort = min(_CLOCKS_A_PROBE * count, _MOST_EFFORT_UNIT_CLOCKS // driver.plan.bulk)
+    effort = min(_CLOCKS_A_PROBE * (probes or usual), _MOST_EFFORT_UNIT_CLOCKS // driver.plan.bulk)
     further = scenes.reloaded(driver, rng, effort=effort)
 
     # Choosing for the longer job first lets the other share Verilator, if that is compiled anyway.

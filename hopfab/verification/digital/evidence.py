@@ -55,7 +55,7 @@ def examine(
     steps = range(1, min(batch.schedule.limit, _MOST_STEPS) + 1)
     stopped = [replace(batch, schedule=replace(batch.schedule, limit=step)) for step in steps]
     where = difference.where
-    if early := trial(stopped):
+    if batch.driver.network.kind != "layered" and (early := trial(stopped)):
         unit = "step" if isinstance(batch.driver.network, TwoStateNetwork) else "time constant"
         where = f"after {unit} {early[0].schedule.limit}, {early[1].where}"
 
@@ -103,7 +103,7 @@ def _target(batch: Batch) -> tuple[Array, str]:
     network = batch.driver.network
     if not len(network.patterns):
         rest = -1 if isinstance(network, TwoStateNetwork) else 0
-        return np.full(network.units, rest, batch.probes.dtype), f"all {rest}"
+        return np.full_like(batch.probes[0], rest), f"all {rest}"
     nearest = int(np.argmin(np.abs(network.patterns - batch.probes).sum(axis=1)))
     return network.patterns[nearest], f"pattern {network.names[nearest]!r}"
 

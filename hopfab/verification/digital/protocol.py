@@ -21,9 +21,11 @@ def transfers(session: Session, rng: Rng, effort: int) -> None:
     for _ in range(moves.rounds(effort, 20_000, 32)):
         _any_pace(session, rng)
         _framing(session, rng)
-        _settings(session, rng)
-    for length in np.resize(np.arange(WORD, -1, -1), moves.rounds(effort, 2_000, 4 * WORD)):
-        _carry(session, rng, int(length))
+        if LIMIT in session.plan.registers:
+            _settings(session, rng)
+    if RECALLS in session.plan.registers:
+        for length in np.resize(np.arange(WORD, -1, -1), moves.rounds(effort, 2_000, 4 * WORD)):
+            _carry(session, rng, int(length))
     _refusals(session, rng, effort)
 
 
@@ -50,10 +52,16 @@ def _framing(session: Session, rng: Rng) -> None:
     probes = moves.probes(session, rng, 2)
     session.configure(Schedule(limit=2))
     packet = session.driver.packets(probes, probes > 0)[0]
-    for beats in {1, plan.beats, int(rng.integers(1, len(packet)))}:
-        session.cut_short(packet[:beats], hold=beats >= plan.beats, learn=bool(rng.integers(2)))
+    for beats in {1, plan.probe_beats, _some_beats(rng, len(packet))} - {len(packet)}:
+        hold, learn = beats >= plan.probe_beats, bool(rng.integers(2))
+        session.cut_short(packet[:beats], hold=hold, learn=learn)
     session.recall(probes, moves.named("a probe without tlast"), last=False)
     session.read([ID.offset], MAGIC)
+
+
+def _some_beats(rng: Rng, beats: int) -> int:
+    """Fewer than these, unless there is only one."""
+    return int(rng.integers(1, max(beats, 2)))
 
 
 def _settings(session: Session, rng: Rng) -> None:
@@ -101,12 +109,9 @@ def _holes(session: Session, mapped: Integers, samples: Integers) -> Integers:
     plan, addresses = session.plan, session.addresses
     origins = np.append([plan.base(region) for region in Region], samples)
     near = np.bitwise_xor.outer(origins, 4 << np.arange(plan.address.size))
-    last_register, last_entry, last = (
-        plan.registers[-1].offset,
-        addresses[plan.entries - 1],
-        addresses[-1],
-    )
-    past = [last_register + 4, last_entry + 4, last + 4, last + plan.row_stride]
+    past = [plan.registers[-1].offset + 4]
+    if plan.loadable:
+        past += [addresses[plan.entries - 1] + 4, *(addresses[-1] + [4, plan.row_stride])]
     return np.setdiff1d(np.append(near, past) % 2**plan.address_width, mapped)
 
 
@@ -118,9 +123,9 @@ def _crowd(session: Session, rng: Rng) -> None:
         session.script.overlap()
         if turn == 0:
             moves.recall_random(session, rng, "a probe among other transfers")
-        elif turn == 1:
+        elif turn == 1 and session.plan.loadable:
             session.read_back(rng.integers(len(session.addresses), size=1))
-        elif turn == 2:
+        elif turn < 3 or LIMIT not in session.plan.registers:
             session.read(
                 [rng.choice([register.offset for register in session.plan.registers])], None
             )
@@ -134,7 +139,7 @@ def _reset_in_recall(session: Session, rng: Rng, clocks: int) -> None:
     probe, mask = moves.probes(session, rng, 2)
     packet = session.driver.packets(probe[None], mask[None] > 0)
     with session.interrupted(int(rng.integers(4))) as script:
-        part = packet[:, : rng.integers(1, packet.size)]
+        part = packet[:, : _some_beats(rng, packet.size)]
         script.send(part, hold=True, last=False, answered=False)
     _after_reset(session, rng)
     with session.interrupted(clocks) as script:
@@ -144,6 +149,11 @@ def _reset_in_recall(session: Session, rng: Rng, clocks: int) -> None:
 
 def _reset_in_access(session: Session, rng: Rng) -> None:
     """A reset during a read, a write and what follows a write."""
+    if not session.plan.loadable:
+        with session.interrupted(int(rng.integers(_ACCESS_CLOCKS))) as script:
+            script.read([ID.offset])
+        _after_reset(session, rng)
+        return
     word = rng.integers(len(session.addresses), size=1)
     address, value = session.addresses[word], session.driver.image()[word]
     with session.interrupted(int(rng.integers(_ACCESS_CLOCKS))) as script:

@@ -8,20 +8,37 @@ import numpy as np
 from hopfab.backends.rtl import shards
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.driver import Driver
-from hopfab.verification.digital import binary, dense, graded, moves, protocol, stochastic
+from hopfab.verification.digital import (
+    binary,
+    dense,
+    graded,
+    layered,
+    moves,
+    protocol,
+    stochastic,
+    wired,
+)
 from hopfab.verification.digital.moves import PACES, Rng
+from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session
 from hopfab.verification.probes import ProbeSet
 
-REPERTOIRES = {
-    "binary": binary.REPERTOIRE,
-    "dense": dense.REPERTOIRE,
-    "graded": graded.REPERTOIRE,
-    "stochastic": stochastic.REPERTOIRE,
+_REPERTOIRES = {
+    ("binary", "array"): binary.REPERTOIRE,
+    ("binary", "wired"): wired.MEMORY,
+    ("dense", "array"): dense.REPERTOIRE,
+    ("graded", "array"): graded.REPERTOIRE,
+    ("layered", "array"): layered.REPERTOIRE,
+    ("layered", "wired"): wired.LAYERS,
+    ("stochastic", "array"): stochastic.REPERTOIRE,
 }
 
 # The shorter limit keeps a network that never settles from taking all the time.
 _WAYS = Schedule(), *[Schedule(limit=32)] * 4, *[Schedule(update="sync", limit=32)] * 3
+
+
+def repertoire_of(driver: Driver) -> Repertoire:
+    return _REPERTOIRES[driver.network.kind, driver.style]
 
 
 def on_power_up(driver: Driver, drawn: ProbeSet, rng: Rng) -> Iterator[Session]:
@@ -54,14 +71,14 @@ def aimed(driver: Driver, seen: Counter[str], rng: Rng) -> Session:
     if not seen["the limit"]:
         session.configure(Schedule(limit=1))
         moves.recall_random(session, rng, "a probe for the limit", 2)
-    if aim := REPERTOIRES[driver.network.kind].aim:
+    if aim := repertoire_of(driver).aim:
         aim(session, seen, rng)
     return session
 
 
 def reloaded(driver: Driver, rng: Rng, *, effort: int) -> list[Session]:
     """What the power-up network cannot show. Each scene aims to take about ``effort`` clocks."""
-    repertoire = REPERTOIRES[driver.network.kind]
+    repertoire = repertoire_of(driver)
     scenes = [protocol.transfers, protocol.disturbances, *repertoire.scenes]
     if repertoire.learning and driver.plan.learn:
         scenes.append(repertoire.learning)

@@ -110,17 +110,17 @@ class Session:
         *,
         last: bool = True,
     ) -> None:
-        """Sends probes, each closed by ``tlast`` if ``last``."""
+        """Sends probes, each closed by ``tlast`` if ``last``. Units are held if the core can."""
         if not len(probes):
             return
         schedule = Schedule(
-            update="sync" if self._registers[registers.MODE] else "async",
-            limit=max(self._registers[registers.LIMIT], 1),
+            update="sync" if self._registers.get(registers.MODE, 1) else "async",
+            limit=max(self._registers.get(registers.LIMIT, 1), 1),
         )
         if registers.SEED in self._registers:
             schedule = schedule.after(self._registers[registers.SEED])
             self.count(registers.SEED, len(probes))
-        driver = self.driver
+        driver, held = self.driver, held if self.plan.mask_beats else None
         batch = Batch(driver, schedule, probes, held, describe)
         golden = driver.golden(probes, schedule, held)
         assert golden.steps is not None
@@ -134,9 +134,10 @@ class Session:
             return Difference(describe(row), where, batch.only(row))
 
         self._expected["beats"].append(_Answers(beats, explain))
-        self._registers[registers.STEPS] = driver.steps_register(int(golden.steps[-1]))
-        self.count(registers.RECALLS, len(golden))
-        self.count(registers.UNSETTLED, int(np.sum(golden.codes != Status.SETTLED)))
+        if registers.STEPS in self._registers:
+            self._registers[registers.STEPS] = driver.steps_register(int(golden.steps[-1]))
+            self.count(registers.RECALLS, len(golden))
+            self.count(registers.UNSETTLED, int(np.sum(golden.codes != Status.SETTLED)))
         self.clocks += int(driver.usual_clocks(golden).sum())
         self.exercised += situations(batch, golden)
         self.exercised["stalls"] += len(golden) * bool(self._idle or self._stall)

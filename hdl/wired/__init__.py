@@ -1,0 +1,1 @@
+"""Networks whose weights are wiring: layers of adders, and a memory that feeds one back."""
