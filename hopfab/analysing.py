@@ -13,7 +13,13 @@ from hopfab.golden.analysis.landscape import Landscape, survey
 from hopfab.golden.analysis.study import Resilience, oscillating, resilience, with_memories
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.graded.equilibria import Equilibria, search
-from hopfab.golden.network import DenseNetwork, GradedNetwork, Network, StochasticNetwork
+from hopfab.golden.network import (
+    DenseNetwork,
+    GradedNetwork,
+    LayeredNetwork,
+    Network,
+    StochasticNetwork,
+)
 from hopfab.golden.schedule import Schedule, Update
 from hopfab.golden.shares import Share
 from hopfab.verification.verdict import Check
@@ -82,6 +88,11 @@ def analyze(
     """
     check_seed(seed)
     network, schedule = as_network(network), Schedule(update=update, limit=limit)
+    if isinstance(network, LayeredNetwork):
+        raise InputError(
+            "A layered network has no memories or basins to analyse; `hopfab build` reports its "
+            "learning curve and its confusion matrix"
+        )
     if isinstance(network, StochasticNetwork):
         network = network.plain  # its landscape is that of the same weights at rest
     _check_sizes(network, probes, budget)

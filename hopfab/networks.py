@@ -105,6 +105,10 @@ def store(
 def _extensible(onto: Network | PathLike, **settings: object) -> Network:
     """The network to add to, if a rule made it and none of the given settings differs from it."""
     network = as_network(onto)
+    if network.kind == "layered":
+        raise InputError(
+            "A layered network has no patterns to add to; `hopfab train --start` trains it on"
+        )
     rule = rules.rule_of(network)
     if rule not in _RULES_OF_KIND.get(network.kind, ()):
         raise InputError(

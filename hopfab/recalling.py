@@ -20,11 +20,18 @@ from hopfab.arguments import (
     as_paths,
     changed,
     check_keywords,
+    refuse,
     refuse_unless,
 )
 from hopfab.golden import dynamics
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork, GradedNetwork, Network, StochasticNetwork
+from hopfab.golden.network import (
+    BinaryNetwork,
+    GradedNetwork,
+    LayeredNetwork,
+    Network,
+    StochasticNetwork,
+)
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN
 from hopfab.golden.schedule import Schedule, Update
@@ -63,7 +70,7 @@ def recall(
     Args:
         network: What to run, or its file.
         probes: Files, folders, or rows: in ±1 or 0/1, or of graded units' outputs. ``?`` or None
-            is an unknown unit.
+            is an unknown unit. For a layered network, raw rows, with their labels or without.
         on: ``golden``, ``rtl``, ``spice``, or ``mixed`` for the circuit behind its controller.
         update: ``async`` sweeps threshold units in order; ``sync`` updates all at once, as
             a dense memory always does.
@@ -97,6 +104,8 @@ def recall(
         schedule = replace(schedule, limit=limit)
     if update != "async" and (on in ("spice", "mixed") or isinstance(network, GradedNetwork)):
         raise InputError("Circuits and graded units move in continuous time, and have no --update")
+    if update != "async" and isinstance(network, LayeredNetwork):
+        raise InputError("Layers are worked out in order, and have no --update")
     if temperature is not None:
         network = _heated(network, temperature, on)
     if isinstance(network, StochasticNetwork) and update != "async":
@@ -139,6 +148,11 @@ def starts(
 ) -> tuple[NDArray[Any], _Held]:
     """The probes with a value for every unit, and the units to hold if there are any."""
     values, holds = read_probes(probes, network).values, None
+    if isinstance(network, LayeredNetwork):
+        refuse(
+            "is not for a layered network, whose inputs always are", held=not isinstance(held, bool)
+        )
+        return values, None
     if not isinstance(held, bool):
         holds = read_held(held, network)
         if len(holds) not in (1, len(values)):

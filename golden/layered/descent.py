@@ -11,6 +11,7 @@ import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.layered.backprop import LOSSES, Loss, Model
+from hopfab.golden.layered.optimisers import Adam, Momentum
 from hopfab.golden.layered.rounding import Quantiser
 from hopfab.golden.network.base import Array
 from hopfab.golden.progress import progress
@@ -19,7 +20,10 @@ Method = Literal["adam", "momentum"]
 
 MOST_EPOCHS = 1_000_000
 
-T = dict(batch=128, rate=0.03, enough=0.1, cool=0.5, decay=0.0, patience=150, b2=0.99, noise=0.0)
+_BATCH_ROWS, _LEAST_BATCHES = (32, 256), 6
+_STRETCHES = 4096
+_ENOUGH = 0.04  # of the loss of guessing
+_PROGRESS, _PATIENCE = 0.97, 200  # the loss must fall to this share in so many updates
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +44,7 @@ class Recipe:
     loss: Loss = "entropy"
     batch: int | Literal["all"] | None = None
     rate: float | None = None
-    momentum: float = 0.9
+    momentum: float | None = None
     epochs: int | None = None
 
     def __post_init__(self) -> None:
@@ -52,47 +56,31 @@ class Recipe:
             raise InputError(f"--batch is a number of rows from 1 up, or all, not {self.batch!r}")
         if self.rate is not None and not (isinstance(self.rate, Real) and 0 < self.rate <= 100):
             raise InputError(f"--rate is above 0 and at most 100, not {self.rate!r}")
-        if not (isinstance(self.momentum, Real) and 0 <= self.momentum < 1):
+        if self.momentum is not None and not (
+            isinstance(self.momentum, Real) and 0 <= self.momentum < 1
+        ):
             raise InputError(f"--momentum is from 0 to below 1, not {self.momentum!r}")
         if self.epochs is not None and not is_within(self.epochs, 1, MOST_EPOCHS):
             raise InputError(f"--epochs is from 1 to {MOST_EPOCHS:,}, not {self.epochs!r}")
+
+    def batches(self, rows: int) -> int:
+        """The updates in an epoch."""
+        size = self.batch or np.clip(rows / _LEAST_BATCHES, *_BATCH_ROWS)
+        return 1 if size == "all" else math.ceil(rows / float(size))
+
+    def optimiser(self, paces: Array, steps: int) -> Adam | Momentum:
+        """For parameters of these natural sizes, and sequences of so many steps."""
+        momentum = self.momentum
+        if self.method == "momentum":
+            return Momentum((self.rate or 0.2) * paces**2, 0.9 if momentum is None else momentum)
+        # A change to a recurrent weight acts at every step.
+        rate = self.rate or 0.35 / math.sqrt(steps)
+        return Adam(rate * paces, 0.6 if momentum is None else momentum)
 
 
 def is_within(value: object, least: int, most: float) -> bool:
     """Whether it is a whole number in that range."""
     return isinstance(value, Integral) and least <= int(value) <= most
-
-
-class Momentum:
-    """Δw ← -ε ∂E/∂w + α Δw"""
-
-    def __init__(self, rates: Array, momentum: float) -> None:
-        self._rates, self._momentum, self._change = rates, momentum, np.zeros_like(rates)
-
-    def change(self, gradient: Array, share: float) -> Array:
-        """What to add to the parameters, at this ``share`` of the full rate."""
-        self._change *= self._momentum
-        self._change -= share * self._rates * gradient
-        return self._change
-
-
-class Adam:
-    """Kingma and Ba's: the gradient's running mean, over its running root mean square."""
-
-    def __init__(self, rates: Array, momentum: float) -> None:
-        self._rates, self._momentum, self._updates = rates, momentum, 0
-        self._sum, self._squares = np.zeros_like(rates), np.zeros_like(rates)
-
-    def change(self, gradient: Array, share: float) -> Array:
-        self._updates += 1
-        memory = T["b2"]
-        self._sum *= self._momentum
-        self._sum += gradient + 1e-20  # which keeps it from the slow, subnormal numbers
-        self._squares *= memory
-        self._squares += gradient * gradient + 1e-14
-        share *= (1 - self._momentum) / (1 - self._momentum**self._updates)
-        share *= math.sqrt((1 - memory**self._updates) / (1 - memory))
-        return np.asarray(-share * self._rates * self._sum / np.sqrt(self._squares))
 
 
 def descend(
@@ -102,6 +90,7 @@ def descend(
     targets: Array,
     *,
     paces: Array,
+    noise: float,
     recipe: Recipe,
     rng: np.random.Generator,
 ) -> list[float]:
@@ -112,50 +101,60 @@ def descend(
     Args:
         inputs, targets: (sequences, steps, values)
         paces: For each parameter, its natural size; or zero if it is frozen.
+        noise: The standard deviation of what is added to each input.
     """
     rows, steps, _ = inputs.shape
-    batch = rows if recipe.batch == "all" else recipe.batch or T["batch"]
-    batches = -(-rows // int(batch))
-    optimiser: Adam | Momentum
-    if recipe.method == "adam":
-        optimiser = Adam((recipe.rate or T["rate"]) * paces, recipe.momentum)
-    else:
-        optimiser = Momentum((recipe.rate or 0.1) * paces**2, recipe.momentum)
+    batches = recipe.batches(rows)
+    optimiser = recipe.optimiser(paces, steps)
+    # A batch takes a stretch of this, which is far quicker than drawing its own.
+    jitter = rng.random(_STRETCHES + (rows // batches + 1) * inputs[0].size, np.float32)
+    jitter = (jitter - 0.5) * (noise * math.sqrt(12))
 
     curve: list[float] = []
-    for start, end in progress(_shares(curve, recipe, batches), "Training", recipe.epochs):
+    shares = _shares(curve, recipe, batches, _guessing(targets, recipe.loss))
+    for start, end in progress(shares, "Training", recipe.epochs):
         if start == 1:
             quantiser.adapt()
         order, total = rng.permutation(rows), 0.0
-        for index in range(batches):
-            chosen = order[index::batches]
-            given, wanted = (each.take(chosen, 0).transpose(1, 2, 0) for each in (inputs, targets))
-            loss, gradient = model.gradient(
-                given, np.ascontiguousarray(wanted), recipe.loss, quantiser.rounded()
-            )
-            gradient /= len(chosen) * steps
+        for index, place in enumerate(rng.integers(_STRETCHES, size=batches).tolist()):
+            given, wanted = (each.take(order[index::batches], 0) for each in (inputs, targets))
+            given += jitter[place : place + given.size].reshape(given.shape)
+            wanted = np.ascontiguousarray(wanted.transpose(1, 2, 0))
+            at = quantiser.rounded()
+            loss, gradient = model.gradient(given.transpose(1, 2, 0), wanted, recipe.loss, at)
+            gradient /= len(given) * steps
             share = start + (end - start) * index / batches
-            if T["decay"]:
-                model.parameters.flat *= 1 - share * T["decay"]
             model.parameters.flat += optimiser.change(gradient, share)
             total += loss
         curve.append(total / (rows * steps))
     return curve
 
 
-def _shares(curve: list[float], recipe: Recipe, batches: int) -> Iterator[tuple[float, float]]:
+def _guessing(targets: Array, loss: Loss) -> float:
+    """The loss of a network that knows only how common each class is."""
+    shares = targets.mean(axis=(0, 1), dtype=np.float64)
+    if loss == "squared":
+        return float(shares @ (1 - shares)) / 2
+    return float(-shares @ np.log(shares + 1e-30))
+
+
+def _shares(
+    curve: list[float], recipe: Recipe, batches: int, guessing: float
+) -> Iterator[tuple[float, float]]:
     """For each epoch, the share of the rate at its start and its end. Watches ``curve`` grow."""
     if recipe.epochs:
         cooling = -(-recipe.epochs // 3)
         yield from [(1.0, 1.0)] * (recipe.epochs - cooling)
     else:
-        best, when = math.inf, 0
+        best, since = math.inf, 0
         for epoch in count(1):
             yield 1.0, 1.0
-            if curve[-1] < 0.97 * best:
-                best, when = curve[-1], epoch
-            if curve[-1] < T["enough"] or epoch - when > max(3, T["patience"] / batches, when / 3):
+            if curve[-1] < _PROGRESS * best:
+                best, since = curve[-1], epoch
+            # Parity and its like lie on a plateau for long before anything is learned.
+            patience = _PATIENCE * (10 if best > 0.85 * guessing else 1) / batches
+            if curve[-1] < _ENOUGH * guessing or epoch - since > max(patience, since / 3, 2):
                 break
-        cooling = math.ceil(epoch * T["cool"])
+        cooling = -(-epoch // 2)
     for left in range(cooling, 0, -1):
         yield left / cooling, (left - 1) / cooling

@@ -11,6 +11,7 @@ from hopfab.golden.network import Layer
 from hopfab.golden.network.base import Array
 
 _FINEST = 2.0**-24
+_FINE_BITS = 8
 
 
 class Quantiser:
@@ -27,52 +28,49 @@ class Quantiser:
         """Layers in ``kept`` have those steps for good."""
         self._model, self._bits, self._kept = model, bits, kept or {}
         self._exact = all(shape.unit in ("threshold", "linear") for shape in model.shapes)
-        self._rounded, self._steps = model.blank(), model.blank()
-        self._bounds = model.blank()
-        for weights, bias in zip(self._bounds.weights, self._bounds.biases, strict=True):
-            weights[:], bias[:] = largest(bits), MAX_BIAS
-        self._floors = -self._bounds.flat
+        self._rounded = model.blank()
         self.adapt()
 
     def adapt(self) -> None:
         """Chooses the steps for the weights as they are now."""
         layers = enumerate(self._model.parameters.weights)
         self.steps = [self._kept.get(layer) or self._step(weights) for layer, weights in layers]
-        for layer, step in enumerate(self.steps):
-            self._steps.weights[layer][:] = self._steps.biases[layer][:] = step
 
     def _step(self, weights: Array) -> float:
-        """With few bits, it is better to cut the largest weights than to lose all the small."""
-        reach = float(np.abs(weights).max())
-        if self._bits < 8:
+        reach, coarse = float(np.abs(weights).max()), self._bits < _FINE_BITS
+        if coarse:  # it is better to cut the largest weights than to lose all the small
             spread = math.sqrt(np.vdot(weights, weights) / weights.size)
             reach = min(reach, (self._bits - 0.8) * spread)
         step = max(reach / largest(self._bits), _FINEST)
-        if self._exact:
-            return step
-        return 2.0 ** min(math.ceil(math.log2(step) - 0.3 * (self._bits < 8)), 0)
+        return step if self._exact else 2.0 ** min(math.ceil(math.log2(step) - 0.3 * coarse), 0)
 
     def rounded(self) -> Parameters:
         """The parameters as they will be, in the model's own scale. The next call overwrites it."""
-        flat = np.divide(self._model.parameters.flat, self._steps.flat, out=self._rounded.flat)
-        np.rint(flat, out=flat)
-        np.maximum(np.minimum(flat, self._bounds.flat, out=flat), self._floors, out=flat)
-        flat *= self._steps.flat
-        return self._rounded
+        model, rounded = self._model, self._rounded
+        for layer, step in enumerate(self.steps):
+            weights = np.multiply(self._whole_weights(layer), step, out=rounded.weights[layer])
+            rounded.biases[layer][:] = model.parameters.biases[layer]
+            # Rounding a threshold's bias changes nothing, and that of fine weights next to nothing.
+            if self._bits < _FINE_BITS and model.shapes[layer].unit != "threshold":
+                bias = model.plain_bias(layer, weights)
+                rounded.biases[layer] += np.rint(bias / step) * step - bias
+        return rounded
+
+    def _whole_weights(self, layer: int) -> Array:
+        whole, most = (
+            np.rint(self._model.parameters.weights[layer] / self.steps[layer]),
+            largest(self._bits),
+        )
+        return np.maximum(np.minimum(whole, most, out=whole), -most, out=whole)
 
     def layers(self) -> list[Layer]:
-        model, layers = self._model, []
-        for layer, weights in enumerate(self.rounded().weights):
-            shape, step = model.shapes[layer], self.steps[layer]
-            bias = (model.plain_bias(layer, weights) / step).clip(-MAX_BIAS, MAX_BIAS)
-            layers.append(
-                Layer.of(
-                    np.rint(weights / step),
-                    # For whole s, s + b ≥ 0 just when s + ⌊b⌋ ≥ 0. The margin is float32's error.
-                    np.floor(bias + 0.01) if shape.unit == "threshold" else np.rint(bias),
-                    shape.unit,
-                    first=shape.reads.start,
-                    shift=0 if self._exact else -round(math.log2(step)),
-                )
-            )
+        """The model's layers, in whole numbers."""
+        layers = []
+        for layer, (shape, step) in enumerate(zip(self._model.shapes, self.steps, strict=True)):
+            weights = self._whole_weights(layer).astype(np.float64)
+            bias = (self._model.plain_bias(layer, weights * step) / step).clip(-MAX_BIAS, MAX_BIAS)
+            # For whole s, s + b ≥ 0 just when s + ⌊b⌋ ≥ 0.
+            bias = np.floor(bias) if shape.unit == "threshold" else np.rint(bias)
+            shift = 0 if self._exact else -round(math.log2(step))
+            layers.append(Layer.of(weights, bias, shape.unit, first=shape.reads.start, shift=shift))
         return layers

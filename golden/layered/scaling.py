@@ -10,13 +10,13 @@ _SKEWED = 8  # a column is bent if its range is so many times the way to its med
 _MOST_SAMPLED = 20_000
 
 
-def fitted(rows: Reals, bits: int, *, fractional: bool, linear: bool = False) -> Scaling:
+def fitted(rows: Reals, bits: int, *, point: int = 0, linear: bool = False) -> Scaling:
     """Spreads each column over the codes from 0 up, in at most ``bits`` bits.
 
     A table of small whole numbers loses nothing, and takes only the bits that it needs.
 
     Args:
-        fractional: Whether the inputs' values are to lie below 1, and not be the codes themselves.
+        point: The inputs' values are to lie below 2^this, and are at most the codes themselves.
         linear: Whether to leave outliers uncut, and skewed columns unbent.
     """
     offset, top, high = rows.min(axis=0), rows.max(axis=0), 2**bits - 1
@@ -31,7 +31,7 @@ def fitted(rows: Reals, bits: int, *, fractional: bool, linear: bool = False) ->
             )
         bent = Scaling.bend(reach, knee)
         gain = high / np.where(np.abs(bent) > 1e-300, bent, np.inf)
-    return Scaling.of(offset, gain, 0, high, high.bit_length() * fractional, knee)
+    return Scaling.of(offset, gain, 0, high, max(high.bit_length() - point, 0), knee)
 
 
 def _robust(ordered: Reals, least: Reals, most: Reals) -> tuple[Reals, Reals, Reals]:

@@ -171,6 +171,22 @@ class LayeredNetwork(BaseNetwork):
         places = self.classes(states).ravel().tolist()
         return [self.labels[place] if self.labels else None for place in places]
 
+    def score(self, states: ArrayLike) -> float:
+        """The share of these states, one for each test row, that give its label."""
+        names = np.array(self.labels, object)  # several outputs may have the same
+        return float(
+            np.mean(names[self.classes(states).ravel()] == names[self.test_classes.ravel()])
+        )
+
+    @cached_property
+    def accuracy(self) -> float | None:
+        """The share of the test rows that the digital cores label rightly, if there are any."""
+        from hopfab.golden.layered.dynamics import recall
+
+        if not (self.labels and self.test_classes.size):
+            return None
+        return self.score(recall(self, self.test_rows).states)
+
     def to_saved(self) -> dict[str, Any]:
         saved = super().to_saved() | {"layers": len(self.layers)}
         parts = {f"layer{place}": layer for place, layer in enumerate(self.layers)}

@@ -22,6 +22,7 @@ _SETTINGS = {
     "binary": ["bits"],
     "dense": [],
     "graded": ["unit", "gain", "alpha", "level"],
+    "layered": ["bits", "inputs", "outputs", "labels", "recurrent"],
     "stochastic": ["bits"],
 }
 
@@ -53,7 +54,7 @@ def of_network(network: Network) -> Answer:
 
 def of_recall(recall: Recall, probes: Patterns) -> Answer:
     columns: dict[str, list[Any]] = {
-        "probe": list(map(probes.name, range(len(probes)))),
+        "probe": list(map(probes.name, range(len(recall)))),
         "status": recall.status,
         "match": recall.matches,
     }
@@ -71,7 +72,7 @@ def of_recall(recall: Recall, probes: Patterns) -> Answer:
 
 
 def _recall_lines(columns: dict[str, list[Any]], recall: Recall, probes: Patterns) -> Iterator[str]:
-    shape, graded = recall.network.shape, recall.network.kind == "graded"
+    shape, graded = recall.network.shape, recall.network.kind in ("graded", "layered")
     drawn = shape and shape[1] <= _WIDEST_DRAWN and len(recall) <= _MOST_DRAWN
     table = [
         [name, *("-" if cell is None else listing([str(cell)]) for cell in cells)]

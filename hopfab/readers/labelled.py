@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
@@ -24,7 +24,7 @@ _LABEL_HEADINGS = frozenset({"class", "digit", "label", "target"})
 
 @dataclass(frozen=True, eq=False)
 class Table(Sheet):
-    """A sheet whose ``values`` are all given.
+    """A sheet whose ``values`` are all given. If they are sequences, ``shape`` is that of one.
 
     Attributes:
         labels: One for each row, or none if they were not asked for.
@@ -82,7 +82,7 @@ def _label(cell: object) -> str:
     return str(int(value)) if value is not None and value.is_integer() else text
 
 
-def _read(source: Source, what: str, features: Any) -> tuple[Table, list[Any]]:
+def _read(source: Source, what: str, features: Callable[[int], int]) -> tuple[Table, list[Any]]:
     """The features, whose number follows from a row's width; and the last column."""
     paths = paths_in(source)
     if len(paths) > 1:
@@ -99,20 +99,23 @@ def _read(source: Source, what: str, features: Any) -> tuple[Table, list[Any]]:
         given = given.reshape(-1, *content.shape)
     if given.ndim > 3 or not given.size:
         raise InputError(f"{origin}: the shape {given.shape} is not rows, or sequences of rows")
-    steps = given.shape[1:] if given.ndim == 3 else None
+    steps = given.shape[1] if given.ndim == 3 else 0
     given = given.reshape(-1, given.shape[-1])
     count = _counted(origin, features(given.shape[1]))
     sheet = read_array(origin, given[:, :count], nan_is_gap=True)
     values = np.asarray(sheet.values, np.float64)
     if (gaps := np.isnan(values)).any():
         raise _missing(f"{origin}, {sheet.first(gaps)[1]}")
-    return Table(origin, values, shape=steps), given[:, -1].tolist()
+    return Table(origin, values, shape=(steps, count) if steps else None), given[:, -1].tolist()
 
 
-def _of_text(origin: str, content: bytes, features: Any) -> tuple[Table, list[str]]:
+def _of_text(
+    origin: str, content: bytes, features: Callable[[int], int]
+) -> tuple[Table, list[str]]:
     delimiter, rows = split(origin, content)
     header, top, rows = _below_headings(origin, rows)
     width = len(top[1])
+    header = [""] * (len(header) == width - 1 and top[1][0] == "1") + header  # R has no corner
     skipped = int(len(header) == width > 2 and _numbers_rows(origin, header))
     trailing = (
         not top[1][-1].strip()
@@ -162,6 +165,8 @@ def _below_headings(origin: str, rows: Iterator[Row]) -> tuple[list[str], Row, I
     )
     if above is None:  # there are only words, which is for the first row of them to tell
         above = min(1, len(start) - 1)
+    elif _numbers_columns(start[above][1], [cells for _, cells in start[above + 1 :]]):
+        above += 1
     return start[above - 1][1] if above else [], start[above], chain(start[above + 1 :], rows)
 
 
@@ -174,9 +179,22 @@ def _is_heading(cells: list[str], data: list[str]) -> bool:
     if all(value is None for value in features):
         return any(words) and not _MISSING.issuperset(map(str.lower, filled(cells[:-1])))
     # scikit-learn's title is the numbers of rows and of features, and then the labels' names.
-    if features[1:2] == [len(data) - 1] and len(words) > 3 and all(words[2:]):
-        return True
-    return False
+    return features[1:2] == [len(data) - 1] and len(words) > 3 and all(words[2:])
+
+
+def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row is 0, 1, 2…, as pandas heads columns, over labels that are unlike its last."""
+    counted = cells[not cells[0].strip() : -1]
+    if len(counted) < 2 or counted != list(map(str, range(len(counted)))) or not below:
+        return False
+    last = cells[-1].strip()
+    if last in {row[-1].strip() for row in below}:
+        return False
+    if last == str(len(counted)):  # and 0, 1, 2 alone may well be data
+        return len(counted) > 2 or not all(cell.isdigit() for cell in below[0])
+    return last.lower() in _LABEL_HEADINGS or (
+        number(last) is None and number(below[0][-1]) is not None
+    )
 
 
 def _numbers_rows(origin: str, header: list[str]) -> bool:

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import GradedNetwork, Network
+from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network
 from hopfab.golden.patterns import UNKNOWN, Patterns, States, distinct
 from hopfab.readers.arrays import read_array
+from hopfab.readers.labelled import read_rows
 from hopfab.readers.outputs import are_bits, as_outputs
 from hopfab.readers.sheet import Sheet, check_size
 from hopfab.readers.sources import Source, files_in, paths_in, read_file
@@ -37,8 +38,11 @@ def read_outputs(source: Source, level: float | None) -> tuple[Patterns, bool]:
 def read_probes(source: Source, network: Network) -> Patterns:
     """Probes that fit ``network``.
 
-    An empty cell, ``?`` or None becomes ``UNKNOWN``, or NaN if the units are graded.
+    An empty cell, ``?`` or None becomes ``UNKNOWN``, or NaN if the units are graded. A layered
+    network takes raw rows, with every value given.
     """
+    if isinstance(network, LayeredNetwork):
+        return _raw_rows(source, network)
     if isinstance(network, GradedNetwork):
         level = network.level
         return _read(source, "The probes", network, lambda sheet: _outputs(sheet, level, gaps=True))
@@ -49,6 +53,18 @@ def read_held(source: Source, network: Network) -> NDArray[np.bool_]:
     """Rows with a 1 for each unit of ``network`` that is to keep its value."""
     rows = _read(source, "The held units", network, lambda sheet: _signs(sheet, gaps=True))
     return rows.values > 0
+
+
+def _raw_rows(source: Source, network: LayeredNetwork) -> Patterns:
+    source = list(source) if isinstance(source, Iterator) else source
+    files = [file for path in paths_in(source) for file in files_in(path)]
+    given = files or [source.values if isinstance(source, Patterns) else source]
+    tables = [read_rows(each, "The probes", network.inputs) for each in given]
+    if network.recurrent and len(tables) > 1:
+        raise InputError(f"A recurrent network takes one file, as one stream, not {len(tables)}")
+    if network.recurrent:
+        return Patterns(tables[0].values.reshape(-1, *tables[0].shape or (network.inputs,)))
+    return Patterns(np.concatenate([table.values for table in tables]))
 
 
 def _read(
