@@ -22,6 +22,7 @@ from hopfab.arguments import (
 )
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import Network
+from hopfab.golden.schedule import Schedule
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
 
@@ -113,6 +114,7 @@ def build(
     from hopfab import report
     from hopfab.backends.rtl import Design, driver
     from hopfab.backends.spice import files as spice_files
+    from hopfab.hdl.wired.driver import MemoryDriver
 
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
@@ -120,7 +122,8 @@ def build(
     if analog := "spice" in verifying.back_ends(network):
         _log.info("Generating Verilog and SPICE")
     else:
-        lack = f"a {network.kind} network has no crossbar circuit"
+        kind = "recurrent" if network.kind == "layered" else network.kind
+        lack = f"a {kind} network has no crossbar circuit"
         refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
         _log.warning("Building the digital half only: %s", lack)
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
@@ -138,7 +141,15 @@ def build(
     _log.info("Drawing the report")
     beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
     files[root / "report.html"] = report.render(
-        network, beside, name=name, scale=scale, neuron=amplifier, rtl=design.recall, seed=seed
+        network,
+        beside,
+        name=name,
+        scale=scale,
+        neuron=amplifier,
+        rtl=design.recall,
+        seed=seed,
+        flags=design.driver.flags if any(core.values()) else (),
+        schedule=Schedule(update="sync" if isinstance(design.driver, MemoryDriver) else "async"),
     )
     return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
 

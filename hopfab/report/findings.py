@@ -23,6 +23,7 @@ from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.graded.equilibria import Equilibria, search
 from hopfab.golden.network import DenseNetwork, GradedNetwork, Network
 from hopfab.golden.outcome import Recall, Status
+from hopfab.golden.schedule import Schedule
 from hopfab.report.curves import descent
 from hopfab.toolchain.errors import ToolError
 from hopfab.verification.probes import ProbeSet, random_probes
@@ -143,6 +144,10 @@ class Findings:
     sensitivity: Sensitivity | None
     equilibria: Equilibria | None
 
+    @property
+    def core_differs(self) -> bool:
+        return any(example.differs for example in self.examples)
+
 
 def gather(
     network: Network,
@@ -151,17 +156,18 @@ def gather(
     neuron: Neuron,
     rtl: Core,
     rng: np.random.Generator,
+    schedule: Schedule,
 ) -> Findings:
     """Draws a few probes, runs them on each back end, and analyses the network briefly."""
     drawn, equilibria, landscape = _draw(network, rng), None, None
-    golden = recall(network, drawn.values)
+    golden = recall(network, drawn.values, schedule)
     if isinstance(network, GradedNetwork):
         equilibria = search(network) if network.units <= MOST_DRAWN_UNITS else None
     else:
         budget = None if network.units <= _MOST_COUNTED else 0
-        landscape = survey(network, rng, budget=budget, effort=_EFFORT)
-    core, notes = _on_core(rtl, drawn.values)
-    transients, spice_notes = _on_circuit(network, verdict, drawn.values, scale, neuron)
+        landscape = survey(network, rng, schedule, budget=budget, effort=_EFFORT)
+    core, notes = on_core(rtl, drawn.values)
+    transients, spice_notes = on_circuit(network, verdict, drawn.values, scale, neuron)
     examples = [
         Example(
             f"Pattern {drawn.origin(row)}" if source >= 0 else "A random state",
@@ -178,7 +184,7 @@ def gather(
         transients,
         notes + spice_notes,
         landscape,
-        resilience(network, rng, effort=_EFFORT),
+        resilience(network, rng, schedule, effort=_EFFORT),
         sensitivity(network),
         equilibria,
     )
@@ -206,7 +212,7 @@ def _only(result: Recall, row: int) -> Recall:
     )
 
 
-def _on_core(rtl: Core, probes: NDArray[Any]) -> tuple[Sequence[Recall | None], list[str]]:
+def on_core(rtl: Core, probes: NDArray[Any]) -> tuple[Sequence[Recall | None], list[str]]:
     """A simulator that fails must not take with it the report that tells of the failure."""
     try:
         result = rtl(probes)
@@ -215,17 +221,19 @@ def _on_core(rtl: Core, probes: NDArray[Any]) -> tuple[Sequence[Recall | None], 
     return [_only(result, row) for row in range(len(probes))], []
 
 
-def _on_circuit(
+def on_circuit(
     network: Network, verdict: Verdict, probes: NDArray[Any], scale: Scale, neuron: Neuron
 ) -> tuple[list[Transient], list[str]]:
+    """As many of the probes as ngspice runs in seconds, and why it ran no more."""
     if isinstance(network, DenseNetwork):
         return [], []
     if not any(check.on == "spice" for check in verdict.checks):
         return [], ["The circuit was not checked, so it was not run for this report either."]
-    if network.units > _ONE_ON_SPICE:
+    units = network.units - getattr(network, "inputs", 0)
+    if units > _ONE_ON_SPICE:
         return [], [f"Above {_ONE_ON_SPICE} units, ngspice is too slow to run again for a report."]
     notes = []
-    if network.units > _ALL_ON_SPICE:
+    if units > _ALL_ON_SPICE:
         probes, notes = probes[:1], [f"Above {_ALL_ON_SPICE} units, ngspice runs the first only."]
     crossbar = Crossbar.of(network, scale, neuron)
     try:

@@ -1,5 +1,6 @@
 """Fills the templates."""
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any
 
@@ -14,17 +15,20 @@ from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.errors import listing
+from hopfab.golden.layered.cascade import RATE_SHIFT
 from hopfab.golden.network import (
     BinaryNetwork,
     DenseNetwork,
     GradedNetwork,
+    LayeredNetwork,
     Network,
     StochasticNetwork,
 )
 from hopfab.golden.network.graded import MATCH
-from hopfab.report import figures, pictures, plots, portrait, solutions
+from hopfab.golden.schedule import Schedule
+from hopfab.report import figures, labelling, layers, pictures, plots, portrait, solutions
 from hopfab.report.curves import trials
-from hopfab.report.findings import Core, gather
+from hopfab.report.findings import Core, Findings, gather
 from hopfab.report.schematic import Schematic
 from hopfab.solving import Solution
 from hopfab.verification.trajectory import tolerance
@@ -32,6 +36,7 @@ from hopfab.verification.verdict import Verdict
 
 _MOST_PATTERNS = 60
 _MOST_WEIGHTS = 256  # rows, and as many columns
+_MOST_LAYERS = 12
 _MOST_LISTED = 4  # graded units whose values are written out too
 
 
@@ -44,6 +49,8 @@ def render(
     rtl: Core,
     neuron: Neuron = Neuron(),
     seed: int = 0,
+    flags: Sequence[str] = (),
+    schedule: Schedule = Schedule(),
 ) -> str:
     """The report: one HTML page that needs no other file, the same for the same arguments.
 
@@ -55,33 +62,30 @@ def render(
         rtl: Runs rows of probes on the digital core.
         neuron: What the circuit's amplifiers are made of.
         seed: Chooses the probes that are shown.
+        flags: Those with which the command line builds this core.
+        schedule: How the core updates a memory's units.
     """
+    rng = np.random.default_rng(seed)
     if isinstance(network, StochasticNetwork):
-        return _of_problem(network, verdict, name, seed)
-    findings = gather(network, verdict, scale, neuron, rtl, np.random.default_rng(seed))
-    graded, held = isinstance(network, GradedNetwork), network.holds
-    dense = isinstance(network, DenseNetwork)
-    matrix = {} if isinstance(network, DenseNetwork) else _of_matrix(network, scale, neuron)
-    # Lost patterns come first in the queue for a place, but all are drawn in their own order.
-    shown = np.sort(np.argsort(held, kind="stable")[:_MOST_PATTERNS])
+        template, shown = "problem.html", _of_problem(network, rng)
+    elif isinstance(network, LayeredNetwork):
+        found = labelling.gather(network, verdict, scale, neuron, rtl, rng)
+        template, shown = "layered.html", _of_layers(network, found)
+    else:
+        findings = gather(network, verdict, scale, neuron, rtl, rng, schedule)
+        template, shown = "report.html", _of_memory(network, findings, scale, neuron)
     return (
         _environment()
-        .get_template("report.html")
+        .get_template(template)
         .render(
             name=name,
             network=network,
-            graded=graded,
-            dense=dense,
-            listed=graded and network.units <= _MOST_LISTED,
-            held=held,
             verdict=verdict,
             scale=scale,
             seed=seed,
-            settling_band=SETTLING_BAND,
-            match=MATCH,
-            findings=findings,
-            shown_patterns=shown.tolist(),
-            **matrix,
+            flags=flags,
+            synchronous=schedule.update == "sync",
+            **shown,
         )
     )
 
@@ -91,20 +95,46 @@ def render_solution(solved: Solution, name: str) -> str:
     return _environment().get_template("solved.html").render(name=name, solved=solved)
 
 
-def _of_problem(network: StochasticNetwork, verdict: Verdict, name: str, seed: int) -> str:
+def _of_memory(
+    network: BinaryNetwork | DenseNetwork | GradedNetwork,
+    findings: Findings,
+    scale: Scale,
+    neuron: Neuron,
+) -> dict[str, Any]:
+    graded, held = isinstance(network, GradedNetwork), network.holds
+    return {
+        "graded": graded,
+        "dense": isinstance(network, DenseNetwork),
+        "listed": graded and network.units <= _MOST_LISTED,
+        "held": held,
+        "match": MATCH,
+        "findings": findings,
+        "sensitivity": findings.sensitivity,
+        # Lost patterns come first in the queue for a place, but all are drawn in their own order.
+        "shown_patterns": np.sort(np.argsort(held, kind="stable")[:_MOST_PATTERNS]).tolist(),
+        **({} if isinstance(network, DenseNetwork) else _of_matrix(network, scale, neuron)),
+    }
+
+
+def _of_problem(network: StochasticNetwork, rng: np.random.Generator) -> dict[str, Any]:
     problem = network.as_problem()
-    found = trials(network, problem, np.random.default_rng(seed))
-    template = _environment().get_template("problem.html")
-    return template.render(
-        name=name,
-        network=network,
-        verdict=verdict,
-        seed=seed,
-        problem=problem,
-        trials=found,
-        solution=problem.decode(found.state),
-        **_of_weights(network),
-    )
+    found = trials(network, problem, rng)
+    solution = problem.decode(found.state)
+    return {"problem": problem, "trials": found, "solution": solution, **_of_weights(network)}
+
+
+def _of_layers(network: LayeredNetwork, findings: labelling.Labelling) -> dict[str, Any]:
+    crossbar = findings.transients[0].crossbar if findings.transients else None
+    return {
+        "findings": findings,
+        "sensitivity": None,
+        "confusion": labelling.Confusion.of(network),
+        "crossbar": crossbar,
+        "tolerance": crossbar and tolerance(crossbar),
+        "cascade_rate": f"1/{2**RATE_SHIFT}",
+        "most_layers": _MOST_LAYERS,
+        "most_weights": _MOST_WEIGHTS,
+    }
 
 
 def _of_matrix(
@@ -140,7 +170,12 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.globals.update(
-        pictures=pictures, plots=plots, portrait=portrait, solutions=solutions
+        settling_band=SETTLING_BAND,
+        layers=layers,
+        pictures=pictures,
+        plots=plots,
+        portrait=portrait,
+        solutions=solutions,
     )
     environment.filters.update(
         grouped="{:,}".format,
@@ -178,8 +213,8 @@ def _fixed(value: float, decimals: int) -> str:
     return f"{value:+z.{decimals}f}".replace("-", "−")
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:.3g}%"
+def _percent(share: float, digits: int = 3) -> str:
+    return f"{100 * share:.{digits}g}%"
 
 
 def _si(value: float, unit: str, digits: int = 6) -> str:

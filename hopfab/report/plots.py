@@ -86,7 +86,7 @@ def energy(axes: Axes, examples: Sequence[Example]) -> None:
     axes.set(xlabel="flips" if flips else "time constants", ylabel="energy")
     axes.margins(x=0.03)
     if flips:
-        axes.xaxis.set_major_locator(_ticks())
+        axes.xaxis.set_major_locator(ticks())
     else:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -104,7 +104,7 @@ def offsets(axes: Axes, examples: Sequence[Example]) -> None:
             gaps = example.offsets(example.rtl.states[0])
             axes.plot(units + aside, gaps, "o", color=colour, ms=np.clip(200 / len(units), 2, 6))
     axes.set(xlabel="unit", xlim=(-0.5, len(units) - 0.5))
-    axes.xaxis.set_major_locator(_ticks())
+    axes.xaxis.set_major_locator(ticks())
 
 
 @plot
@@ -113,8 +113,8 @@ def bias(axes: Axes, values: NDArray[Any]) -> None:
     axes.stairs(values.clip(min=0), edges, fill=True, color=POSITIVE)
     axes.stairs(values.clip(max=0), edges, fill=True, color=NEGATIVE)
     axes.set(xlabel="unit", ylabel="bias")
-    axes.xaxis.set_major_locator(_ticks())
-    axes.yaxis.set_major_locator(_ticks(_whole(values)))
+    axes.xaxis.set_major_locator(ticks())
+    axes.yaxis.set_major_locator(ticks(_whole(values)))
 
 
 @plot
@@ -126,7 +126,7 @@ def histogram(axes: Axes, weights: NDArray[Any], peak: float) -> None:
     colours = np.select([edges[1:] < 0, edges[:-1] > 0], [NEGATIVE, POSITIVE], "grey")
     axes.bar(middles, counts / weights.size, 0.85 * np.diff(edges), color=colours)
     axes.set(xlabel="weight", axisbelow=True)
-    axes.xaxis.set_major_locator(_ticks(_whole(weights)))
+    axes.xaxis.set_major_locator(ticks(_whole(weights)))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
@@ -162,5 +162,5 @@ def _whole(values: NDArray[Any]) -> bool:
     return values.dtype.kind == "i"
 
 
-def _ticks(whole: bool = True) -> MaxNLocator:
+def ticks(whole: bool = True) -> MaxNLocator:
     return MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1)
