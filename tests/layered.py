@@ -21,3 +21,9 @@ def random_layers(seed, units, *, recurrent=False, skips=False, inputs=5, rows=1
     codes = rng.integers(low, high + 1, (3, rows // 3, inputs) if recurrent else (rows, inputs))
     labels = [f"class {place}" for place in range(size)]
     return LayeredNetwork.of(layers, scaling, labels, test_rows=scaling.decode(codes))
+
+
+def real_outputs(network, rows):
+    """In real arithmetic, which rounds nothing but the inputs."""
+    values = network.run(network.scaling.encode(rows))
+    return values[..., -network.outputs :].reshape(-1, network.outputs)

@@ -134,15 +134,18 @@ class LayeredCore(wiring.Component):
     def _complete(self, m: Module, state: Any, start: Any) -> None:
         """Sends a row's codes on as a ``state`` of the array, and then the others' ``start``."""
         plan, row = self.plan, self.probes
-        unit, goes_on = Signal(range(plan.units)), Signal()
-        code, output = Signal(plan.code_shape), Signal(signed(plan.output_bits))
+        unit = Signal(range(plan.units))
+        goes_on, last = Signal(name="goes_on"), Signal(name="last")
+        code = Signal(plan.code_shape)
+        output = Signal(signed(plan.output_bits))
         m.d.comb += [
             code.eq(row.p.data),
             state.p.data.eq(output.shift_left(plan.inner.beat_shift)),
+            state.p.last.eq(last),
             start.addr.eq(unit + (state.valid & state.ready)),
         ]
         with m.If(state.valid & state.ready):
-            m.d.sync += unit.eq(Mux(state.p.last, 0, unit + 1))
+            m.d.sync += unit.eq(Mux(last, 0, unit + 1))
 
         with m.FSM():
             with m.State("Codes"):
@@ -151,9 +154,9 @@ class LayeredCore(wiring.Component):
                     state.valid.eq(row.valid),
                     row.ready.eq(state.ready),
                     output.eq(code.shift_left(plan.code_shift)),
-                    state.p.last.eq(row.p.last & (unit != plan.probe_beats - 1)),  # cut short
+                    last.eq(row.p.last & (unit != plan.probe_beats - 1)),  # cut short
                 ]
-                with m.If(row.valid & row.ready & final & ~state.p.last):
+                with m.If(row.valid & row.ready & final & ~last):
                     m.next = "Flag" if plan.carried else "Starts"
 
             if plan.carried:
@@ -167,9 +170,9 @@ class LayeredCore(wiring.Component):
                 m.d.comb += [
                     state.valid.eq(1),
                     output.eq(Mux(goes_on | (unit >= plan.inputs), start.data, 0)),
-                    state.p.last.eq(unit == plan.units - 1),
+                    last.eq(unit == plan.units - 1),
                 ]
-                with m.If(state.ready & state.p.last):
+                with m.If(state.ready & last):
                     m.next = "Codes"
 
     def _select(self, m: Module, state: Any) -> tuple[Value, Value]:

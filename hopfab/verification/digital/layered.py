@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from hopfab.golden.dynamics import recall
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.graded.layered import LayeredDriver
@@ -43,7 +42,8 @@ def against_real(driver: LayeredDriver, rng: Rng) -> tuple[float, list[str]]:
     rows = (
         network.test_rows if network.test_rows.size else random_probes(network, _RANDOM_ROWS, rng)
     )
-    distance = float(np.abs(driver.golden(rows).states - recall(network, rows).states).max())
+    real = network.run(network.scaling.encode(rows)).reshape(-1, network.units)
+    distance = float(np.abs(driver.golden(rows).states - real[:, -network.outputs :]).max())
     problem = f"The array is up to {distance:g} from the network's exact arithmetic"
     return distance, [problem] * bool(network.exact and distance)
 

@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from hopfab.golden.dynamics import recall
 from hopfab.golden.errors import InputError
 from hopfab.golden.layered.cascade import cascade
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
-from tests.layered import random_layers
+from tests.layered import random_layers, real_outputs
 
 
 @pytest.mark.parametrize("unit", ["logistic", "tanh", "threshold"])
@@ -15,8 +14,8 @@ def test_goes_from_rest_to_the_result_of_one_pass(unit, seed):
     network = random_layers(seed, [unit, unit, "linear"], skips=seed == 1)
     built = cascade(network, network.test_rows)
     assert built.settled
-    assert np.allclose(built.outputs[0], recall(network, network.scaling.offset[None]).states)
-    assert np.allclose(built.outputs[-1], recall(network, network.test_rows).states)
+    assert np.allclose(built.outputs[0], real_outputs(network, network.scaling.offset))
+    assert np.allclose(built.outputs[-1], real_outputs(network, network.test_rows))
 
 
 def test_one_unit_follows_the_geometric_series():

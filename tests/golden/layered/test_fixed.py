@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
 
-from hopfab.golden.dynamics import recall
 from hopfab.golden.errors import InputError
 from hopfab.golden.layered.fixed import FixedLayers
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
-from tests.layered import random_layers
+from tests.layered import random_layers, real_outputs
 
 SHAPES = [{}, {"skips": True}, {"recurrent": True}]
 
@@ -14,7 +13,7 @@ SHAPES = [{}, {"skips": True}, {"recurrent": True}]
 def distance(network, cascade):
     result = FixedLayers.of(network, cascade=cascade).recall(network.test_rows)
     assert set(result.status) == {"settled"}
-    return np.abs(result.states - recall(network, network.test_rows).states).max()
+    return np.abs(result.states - real_outputs(network, network.test_rows)).max()
 
 
 @pytest.mark.parametrize("cascade", [False, True])
