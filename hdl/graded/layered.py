@@ -66,6 +66,12 @@ class LayeredDriver(ArrayDriver):
             beats = np.concatenate([beats, goes_on[..., None]], axis=-1)
         return beats.reshape(-1, self.plan.probe_beats).astype(np.uint32)
 
+    def split(self, packets: Words, parts: int) -> list[Words]:
+        """A sequence stays whole, since the core carries its state."""
+        starts = np.flatnonzero(packets[:, -1] * bool(self.plan.carried) == 0)
+        shares = np.array_split(starts, min(parts, len(starts)))
+        return np.split(packets, [share[0] for share in shares[1:]])
+
     def state_beats(self, states: Reals) -> Words:
         return self.output_beats(self.mapped.encode(states))
 

@@ -22,13 +22,13 @@ class LayeredPlan(GradedPlan):
         code_shape: That of an input's code.
         code_shift: An input unit's output is its code times 2^this.
         carried: For each context unit, the unit whose output of the row before it holds.
-        outputs: The last so many units are sent.
+        points: For each output, the bits below its point. The outputs are the last units.
     """
 
     code_shape: Shape
     code_shift: int
     carried: tuple[int, ...]
-    outputs: int
+    points: tuple[int, ...]
 
     @classmethod
     def holding(cls, fixed: FixedLayers, *, lanes: int | None = None) -> Self:
@@ -39,7 +39,7 @@ class LayeredPlan(GradedPlan):
             code_shape=Shape(scaling.bits, scaling.signed),
             code_shift=fixed.code_shift,
             carried=tuple(fixed.carried.tolist()),
-            outputs=fixed.network.outputs,
+            points=tuple(fixed.fractions[-fixed.network.outputs :].tolist()),
         )
 
     def __str__(self) -> str:
@@ -61,7 +61,7 @@ class LayeredPlan(GradedPlan):
 
     @property
     def beats(self) -> int:
-        return self.outputs
+        return len(self.points)
 
     @property
     def beat_shift(self) -> int:
@@ -180,7 +180,7 @@ class LayeredCore(wiring.Component):
         plan, result = self.plan, self.results
         unit = Signal(range(plan.units + 1))
         output = state.p.data[plan.inner.beat_shift :].as_signed()
-        wanted = state.p.last | (unit >= plan.units - plan.outputs)
+        wanted = state.p.last | (unit >= plan.units - plan.beats)
         m.d.comb += [
             result.valid.eq(state.valid & wanted),
             result.p.data.eq(Mux(state.p.last, state.p.data, output)),

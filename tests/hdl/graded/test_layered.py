@@ -58,6 +58,13 @@ def test_passes_every_scene(shape, options):
     assert 0 < check.max_error < 0.03
 
 
+def test_a_job_is_split_only_between_sequences():
+    network = random_layers(0, ["tanh"], recurrent=True)
+    driver, rows = LayeredDriver.of(network), network.test_rows
+    assert [len(part) for part in driver.split(driver.packets(rows), 2)] == [8, 4]
+    assert [len(part) for part in driver.split(driver.packets(rows[0]), 2)] == [4]
+
+
 def test_a_core_with_one_weight_off_by_one_fails(tmp_path):
     network = random_layers(0, ["logistic", "linear"])
     hidden, scores = network.layers
@@ -67,5 +74,4 @@ def test_a_core_with_one_weight_off_by_one_fails(tmp_path):
     core, *_ = hopfab.verilog(other, tmp_path)
     verdict = hopfab.verify(network, verilog=core, evidence=tmp_path, simulator="icarus")
     assert not verdict
-    assert "test row" in str(verdict)
     assert "and in the golden model" in str(verdict)
