@@ -1,10 +1,10 @@
 """Wired layers beside da4ml's, and wired memories, on an ECP5-85F.
 
     python benchmarks/wired.py layer INPUTS UNITS [--input-bits B] [--seed S] [--no-route]
-    python benchmarks/wired.py memory UNITS [--seed S] [--no-route]
+    python benchmarks/wired.py memory UNITS PATTERNS [--seed S] [--no-route]
 
 A layer has random 4-bit weights and gives its sums. Both sides have a register after each adder,
-and pass through the same Yosys and nextpnr. A memory holds N/16 random patterns in trained ternary
+and pass through the same Yosys and nextpnr. A memory holds random patterns in trained ternary
 weights, and its probes have a tenth of their units wrong.
 """
 
@@ -20,7 +20,6 @@ from amaranth.lib.wiring import In, Out
 import hopfab
 from hopfab.golden.fixed import Integers
 from hopfab.golden.patterns import corrupt, random_states
-from hopfab.hdl.export.verilog import convert
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES
 from hopfab.hdl.wired.layer import WiredLayer
@@ -69,20 +68,20 @@ def da4ml(weights: Integers, top: int) -> tuple[str, wiring.Signature, int]:
 def layer(inputs: int, units: int, input_bits: int, seed: int, route: bool) -> None:
     weights = np.random.default_rng(seed).integers(-7, 8, (units, inputs))
     ours = WiredLayer(weights, ranges=range(2**input_bits), threshold=False)
-    measure(f"hopfab, {ours.latency} clocks", convert(ours, "top"), ours.signature, route)
+    measure(f"hopfab, {ours.latency} clocks", ours.verilog("top"), ours.signature, route)
     verilog, ports, latency = da4ml(weights, 2**input_bits - 1)
     measure(f"da4ml, {latency} clocks", verilog, ports, route)
 
 
-def memory(units: int, seed: int, route: bool) -> None:
+def memory(units: int, patterns: int, seed: int, route: bool) -> None:
     rng = np.random.default_rng(seed)
-    network = hopfab.store(random_states(rng, units // 16, units), bits=2)
+    network = hopfab.store(random_states(rng, patterns, units), bits=2)
     probes = corrupt(rng, np.resize(network.patterns, (256, units)), round(units / 10))
     steps = hopfab.recall(network, probes, update="sync").steps
     assert steps is not None
     bare, clocks = WiredMemory(network), 1 + steps.mean()
     print(f"{np.count_nonzero(network.weights)} weights; {clocks:.2f} clocks, loading included")
-    luts, mhz = measure("the bare memory", convert(bare, "top"), bare.signature, route)
+    luts, mhz = measure("the bare memory", bare.verilog("top"), bare.signature, route)
     if route:
         print(f"  {luts * clocks / mhz:.1f} LUT µs", flush=True)
         fit = hopfab.fit(network, core="wired")
@@ -93,12 +92,12 @@ def memory(units: int, seed: int, route: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=["layer", "memory"])
-    parser.add_argument("sizes", type=int, nargs="+")
+    parser.add_argument("sizes", type=int, nargs=2)
     parser.add_argument("--input-bits", type=int, default=4)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-route", dest="route", action="store_false")
     given = parser.parse_args()
     if given.kind == "layer":
-        layer(*given.sizes[:2], given.input_bits, given.seed, given.route)
+        layer(*given.sizes, given.input_bits, given.seed, given.route)
     else:
-        memory(given.sizes[0], given.seed, given.route)
+        memory(*given.sizes, given.seed, given.route)

@@ -103,11 +103,12 @@ class Shell(wiring.Component):
         with m.Switch(address.region):
             with m.Case(Region.REGISTERS):
                 m.d.comb += bridge.allowed.eq(registers.allowed)
-            with m.Case(Region.LIST):
-                m.d.comb += bridge.allowed.eq(address.offset < plan.entries)
-            with m.Case(Region.GRID):
-                within = (address.offset[split:] < rows) & (address.offset[:split] < words)
-                m.d.comb += bridge.allowed.eq(within)
+            if plan.loadable:
+                with m.Case(Region.LIST):
+                    m.d.comb += bridge.allowed.eq(address.offset < plan.entries)
+                with m.Case(Region.GRID):
+                    within = (address.offset[split:] < rows) & (address.offset[:split] < words)
+                    m.d.comb += bridge.allowed.eq(within)
 
         waiting, to_registers = access.valid & ~access.ready, address.region == Region.REGISTERS
         m.d.sync += [

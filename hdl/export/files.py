@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import jinja2
+from amaranth.lib import wiring
 
 from hopfab.golden.fixed import largest
 from hopfab.golden.network.stochastic import STAGES
@@ -36,6 +37,13 @@ class Batch:
 def core_verilog(driver: Driver, name: str) -> str:
     modules = convert(Flat(driver.core()), name)
     return _render("core.v", driver, name, waivers=_WAIVERS, modules=modules)
+
+
+def bare_verilog(component: wiring.Component, name: str) -> str:
+    """A component with plain ports, under what it says of itself."""
+    modules = convert(component, name)
+    facts = {"name": name, "about": str(component), "waivers": _WAIVERS, "modules": modules}
+    return _template("bare.v").render(facts)
 
 
 def controller_verilog(controller: Controller, name: str, analog_side: str) -> str:

@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The wired cores as their host sees them."""
 
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ from hopfab.hdl.wired.layer import WiredLayer
 from hopfab.hdl.wired.memory import sweep
 from hopfab.hdl.wired.pipeline import PipelineCore
 from hopfab.hdl.wired.plan import MOST_WEIGHTS, PipelinePlan, Slots, WiredPlan, digest
-from hopfab.hdl.wired.stack import WiredStack
+from hopfab.hdl.wired.stack import WIRABLE, WiredStack
 
 
 def obstacle(network: BinaryNetwork | LayeredNetwork) -> str | None:
@@ -27,7 +28,7 @@ def obstacle(network: BinaryNetwork | LayeredNetwork) -> str | None:
     if isinstance(network, BinaryNetwork):
         weights = network.weights.size
     elif network.recurrent or not network.exact:
-        return "is for threshold and linear units that feed forward"
+        return f"is for {WIRABLE}"
     else:
         weights = sum(layer.weights.size for layer in network.layers)
     if weights > MOST_WEIGHTS:

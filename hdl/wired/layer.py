@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from amaranth import Cat, Const, Module, Shape, Signal, Value
-from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
 from numpy.typing import ArrayLike
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers
 from hopfab.hdl.arithmetic import pieces, registered, widened
-from hopfab.hdl.wired.sums import Adder, Node, Term, width
+from hopfab.hdl.wired.bare import Pipeline
+from hopfab.hdl.wired.sums import Adder, Node, Term
 from hopfab.hdl.wired.trees import Trees
 
 _MOST_WEIGHT, _MOST_BIAS = 2**20 - 1, 2**48
@@ -31,10 +30,10 @@ class DelayLine:
         return taps[age]
 
 
-class WiredLayer(wiring.Component):
+class WiredLayer(Pipeline):
     """Works out ``weights @ inputs + bias``, or only whether that is at least zero.
 
-    It takes new inputs in every clock, and needs neither a reset nor an enable.
+    It needs neither a reset nor an enable. Unit ``i`` stays within ``output_ranges[i]``.
 
     Parameters
     ----------
@@ -46,12 +45,6 @@ class WiredLayer(wiring.Component):
         Whether a unit's output is one bit, set if its sum is at least zero, or the sum itself.
     pipelined : bool
         Whether a register follows each table and adder. If not, ``latency`` is 0.
-
-    Members
-    -------
-    inputs : In(inputs × input_shape)
-    outputs : Out(units × output_shape)
-        Those for the inputs of ``latency`` clocks ago. In both, the first is lowest.
     """
 
     def __init__(
@@ -78,19 +71,12 @@ class WiredLayer(wiring.Component):
             bias - (root.factor * root.node.offset if root else 0)
             for root, bias in zip(trees.roots, biases, strict=True)
         ]
-        self.latency = (trees.depth + 1) * pipelined
-        self.output_ranges = [
+        outputs = [
             range(2) if threshold else _range(root, constant)
             for root, constant in zip(trees.roots, self._constants, strict=True)
         ]
         self.luts, self.ffs = trees.luts, trees.ffs * pipelined
-        self.input_shape, self.output_shape = shape_of(ranges), shape_of(self.output_ranges)
-        super().__init__(
-            {
-                "inputs": In(inputs * self.input_shape.width),
-                "outputs": Out(units * self.output_shape.width),
-            }
-        )
+        super().__init__(list(ranges), outputs, latency=(trees.depth + 1) * pipelined)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -128,12 +114,6 @@ class WiredLayer(wiring.Component):
             outputs.append(stage(value, self.output_shape, f"unit{unit}"))
         m.d.comb += self.outputs.eq(Cat(outputs))
         return m
-
-
-def shape_of(ranges: Sequence[range]) -> Shape:
-    """The narrowest that holds them all."""
-    low, high = min(each[0] for each in ranges), max(each[-1] for each in ranges)
-    return Shape(width(low, high), low < 0)
 
 
 def _whole(values: ArrayLike, most: int, name: str) -> Integers:

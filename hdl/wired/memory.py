@@ -1,12 +1,13 @@
+# amaranth: UnusedElaboratable=no
 """A layer fed back on itself: a synchronous Hopfield memory."""
 
 from typing import Any
 
 from amaranth import Module, Mux, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.network import BinaryNetwork
+from hopfab.hdl.wired.bare import Bare
 from hopfab.hdl.wired.layer import WiredLayer
 
 
@@ -22,7 +23,7 @@ def sweep(network: BinaryNetwork) -> WiredLayer:
     return WiredLayer(weights, halves - (1 - odd), pipelined=False)
 
 
-class WiredMemory(wiring.Component):
+class WiredMemory(Bare):
     """Updates all of its units in every clock.
 
     Members
@@ -40,6 +41,12 @@ class WiredMemory(wiring.Component):
         self._sweep, units = sweep(network), network.units
         super().__init__(
             {"probe": In(units), "load": In(1), "state": Out(units), "settled": Out(1)}
+        )
+
+    def __str__(self) -> str:
+        return (
+            "a Hopfield memory. With load high, its next state is the probe; otherwise all units "
+            "are updated. Bit i is unit i, and 1 means +1. settled: an update changed nothing."
         )
 
     def elaborate(self, platform: Any) -> Module:

@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 """The layers of a network, one behind the other."""
 
 from dataclasses import dataclass
@@ -5,15 +6,16 @@ from typing import Any
 
 import numpy as np
 from amaranth import Cat, Module, Signal, Value
-from amaranth.lib import wiring
-from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer
 from hopfab.hdl.arithmetic import pieces, widened
 from hopfab.hdl.axi import WORD
-from hopfab.hdl.wired.layer import DelayLine, WiredLayer, shape_of
+from hopfab.hdl.wired.bare import Pipeline, shape_of
+from hopfab.hdl.wired.layer import DelayLine, WiredLayer
+
+WIRABLE = "threshold and linear units that feed forward"
 
 
 @dataclass(frozen=True)
@@ -30,18 +32,16 @@ class Coding:
     shift: int = 0
 
 
-class WiredStack(wiring.Component):
-    """A network of threshold and linear units that takes a row in every clock.
+class WiredStack(Pipeline):
+    """A network of threshold and linear units that feed forward.
 
-    Members
-    -------
-    inputs : In(inputs × input_shape)
-        The codes of the network's scaling, the first lowest.
-    outputs : Out(outputs × output_shape)
-        Those for the inputs of ``latency`` clocks ago, as the last of ``codings`` say.
+    Its inputs are the codes of the network's scaling, and its outputs are as the last of
+    ``codings`` say.
     """
 
     def __init__(self, network: LayeredNetwork) -> None:
+        if network.recurrent or not network.exact:
+            raise InputError(f"Only {WIRABLE} can be wired")
         self._network, scaling = network, network.scaling
         codes = range(scaling.low, scaling.high + 1)
         self.codings = [Coding(codes, 0, shift=scaling.shift)] * network.inputs
@@ -49,15 +49,8 @@ class WiredStack(wiring.Component):
         for layer in network.layers:
             self._append(layer)
         last = self.codings[-network.outputs :]
-        self.latency = max(coding.clock for coding in last)
-        self.input_shape = shape_of([codes])
-        self.output_shape = shape_of([coding.codes for coding in last])
-        super().__init__(
-            {
-                "inputs": In(network.inputs * self.input_shape.width),
-                "outputs": Out(network.outputs * self.output_shape.width),
-            }
-        )
+        latency = max(coding.clock for coding in last)
+        super().__init__([codes] * network.inputs, [coding.codes for coding in last], latency)
 
     def _append(self, layer: Layer) -> None:
         """Restates the layer in whole numbers over the codes of what it reads."""

@@ -164,7 +164,7 @@ def recall(
 @answering
 @options.circuit
 def verilog(net: Path, output: Path, **rest: Any) -> Answer:
-    """Write the core, its testbench, its C header and its load image."""
+    """Write the core, its testbench, its C header and any load image."""
     return answers.of_files(hopfab.verilog(net, output, **rest))
 
 
