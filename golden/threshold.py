@@ -47,16 +47,6 @@ def realize(outputs: ArrayLike, inputs: ArrayLike | None = None) -> Gate | None:
         inputs: The rows, as ±1 or 0/1; the gate is for ±1 either way. Rows that are left out may
             give anything. By default they are all there, in the order of `corners`.
     """
-    rows, wanted = table(outputs, inputs)
-    found = separate(demands(rows, wanted))
-    if found is None:
-        return None
-    weights, smallest = found
-    return Gate(tuple(weights[:-1].tolist()), int(weights[-1]), smallest)
-
-
-def table(outputs: ArrayLike, inputs: ArrayLike | None = None) -> tuple[Integers, Integers]:
-    """The rows and the outputs that `realize` takes, checked and in ±1."""
     wanted = _signs(outputs, "outputs", dimensions=1)
     rows = None if inputs is None else _signs(inputs, "inputs", dimensions=2)
     width = len(wanted).bit_length() - 1 if rows is None else rows.shape[1]
@@ -68,7 +58,11 @@ def table(outputs: ArrayLike, inputs: ArrayLike | None = None) -> tuple[Integers
         raise InputError(
             f"A truth table needs one output for each of its {len(rows)} rows, not {len(wanted)}"
         )
-    return rows, wanted
+    found = separate(demands(rows, wanted))
+    if found is None:
+        return None
+    weights, smallest = found
+    return Gate(tuple(weights[:-1].tolist()), int(weights[-1]), smallest)
 
 
 def demands(rows: Integers, wanted: Integers) -> Integers:

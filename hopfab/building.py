@@ -21,7 +21,7 @@ from hopfab.arguments import (
     refuse,
 )
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import Network
+from hopfab.golden.network import LayeredNetwork, Network
 from hopfab.golden.schedule import Schedule
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
@@ -119,11 +119,11 @@ def build(
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     design = Design(driver(network, **core), name=checked_name(name))
-    if analog := "spice" in verifying.back_ends(network):
+    recurrent = isinstance(network, LayeredNetwork) and network.recurrent
+    if analog := "spice" in verifying.back_ends(network) and not recurrent:
         _log.info("Generating Verilog and SPICE")
     else:
-        kind = "recurrent" if network.kind == "layered" else network.kind
-        lack = f"a {kind} network has no crossbar circuit"
+        lack = f"a {'recurrent' if recurrent else network.kind} network has no crossbar circuit"
         refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
         _log.warning("Building the digital half only: %s", lack)
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}

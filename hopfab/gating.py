@@ -1,7 +1,6 @@
 """Makes a network from a truth table."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 
@@ -52,7 +51,7 @@ def _of_words(words: list[str]) -> tuple[Integers, Integers]:
 
 
 def _sheet(table: Source) -> Sheet:
-    paths: list[Path] = paths_in(table)
+    paths = paths_in(table)
     if len(paths) > 1:
         raise InputError("A truth table is one file, or one string, such as '0110,0001'")
     return read_file(paths[0], binary=True) if paths else read_array("The truth table", table)

@@ -3,7 +3,6 @@
 from typing import Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers
@@ -101,7 +100,7 @@ def _joined(covers: list[Cover]) -> list[Layer]:
     signs = np.sign(hidden[np.arange(len(hidden)), (hidden != 0).argmax(axis=1)])
     shared, places = np.unique(signs[:, None] * hidden, axis=0, return_inverse=True)
     owners = np.repeat(np.arange(len(covers)), [len(each.hidden) for each in covers])
-    weights: NDArray[np.int64] = np.zeros((len(covers), len(shared)), np.int64)
+    weights = np.zeros((len(covers), len(shared)), np.int64)
     np.add.at(weights, (owners, places), signs * np.hstack([each.output[:-1] for each in covers]))
     bias = [each.output[-1] for each in covers]
     return [_on_bits(shared), Layer.of(weights, bias, "threshold", first=hidden.shape[1] - 1)]

@@ -33,7 +33,8 @@ def perceptron(rows: Integers, wanted: Integers, epochs: int = EPOCHS) -> Learne
     it erred.
     """
     signed = demands(rows, wanted)
-    weights, mistakes = np.zeros(signed.shape[1], np.int64), []
+    weights = np.zeros(signed.shape[1], np.int64)
+    mistakes: list[int] = []
     # In the order of a truth table, long runs of like rows undo one another.
     shuffled = np.random.default_rng(0).permutation(signed)
     while len(mistakes) < epochs and mistakes[-1:] != [0]:
@@ -55,7 +56,7 @@ def delta(rows: Integers, wanted: Integers, epochs: int = EPOCHS) -> Learned:
         change = rate * (1 - fields) @ signed / len(rows)
         weights += change
         fields = signed @ weights
-        curve.append(np.mean(np.square(1 - fields)))
+        curve.append(float(np.mean(np.square(1 - fields))))
         if fields.min() > 1e-9:
             return _ended(rounded(weights / fields.min(), signed), np.array(curve), signed)
         if np.abs(change).max() < 1e-9:

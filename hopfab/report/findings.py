@@ -21,7 +21,7 @@ from hopfab.golden.analysis.study import Resilience, resilience
 from hopfab.golden.dynamics import recall
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.graded.equilibria import Equilibria, search
-from hopfab.golden.network import DenseNetwork, GradedNetwork, Network
+from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.schedule import Schedule
 from hopfab.report.curves import descent
@@ -150,7 +150,7 @@ class Findings:
 
 
 def gather(
-    network: Network,
+    network: BinaryNetwork | DenseNetwork | GradedNetwork,
     verdict: Verdict,
     scale: Scale,
     neuron: Neuron,

@@ -9,7 +9,6 @@ from hopfab.analog.scale import Scale
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.layered.cascade import BuildUp, cascade
 from hopfab.golden.layered.dynamics import recall
-from hopfab.golden.layered.fixed import FixedLayers
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.report.findings import Core, Transient, on_circuit, on_core
@@ -32,7 +31,7 @@ class Confusion:
             return None
         labels = list(dict.fromkeys(network.labels))  # competing units share theirs
         places = np.array([labels.index(label) for label in network.labels])
-        given = network.classes(_as_the_core(network, network.test_rows).states)
+        given = network.classes(recall(network, network.test_rows).states)
         counts = np.zeros((len(labels), len(labels)), np.int64)
         np.add.at(counts, (places[network.test_classes.ravel()], places[given]), 1)
         return cls(labels, counts)
@@ -107,13 +106,12 @@ def gather(
         places, build_up = np.arange(len(probes)), None
     else:
         order = rng.permutation(len(rows))[:_MOST_BUILT_UP]
-        order[:_SHOWN].sort()
-        places, probes, build_up = (
-            order[:_SHOWN],
-            rows[order[:_SHOWN]],
-            cascade(network, rows[order]),
-        )
-    known = classes.ravel()[places] if network.labels and classes.size else []
+        # The slowest of the rows shown comes first, as it has the most build-up to draw.
+        slowness = cascade(network, rows[order[:_SHOWN]]).decided
+        order[:_SHOWN] = order[np.argsort(-slowness, kind="stable")]
+        places, build_up = order[:_SHOWN], cascade(network, rows[order])
+        probes = rows[places]
+    known = classes.ravel()[places] if network.labels and classes.size else places[:0]
     core, notes = on_core(rtl, probes)
     transients, more = (
         ([], []) if network.recurrent else on_circuit(network, verdict, probes, scale, neuron)
@@ -121,13 +119,9 @@ def gather(
     return Labelling(
         places.tolist(),
         [network.labels[place] for place in known],
-        _as_the_core(network, probes),
+        recall(network, probes),
         list(core),
         transients,
         notes + more,
         build_up,
     )
-
-
-def _as_the_core(network: LayeredNetwork, rows: Reals) -> Recall:
-    return recall(network, rows) if network.exact else FixedLayers.of(network).recall(rows)

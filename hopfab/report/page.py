@@ -37,6 +37,7 @@ from hopfab.verification.verdict import Verdict
 _MOST_PATTERNS = 60
 _MOST_WEIGHTS = 256  # rows, and as many columns
 _MOST_LAYERS = 12
+_MOST_TABLED = 8  # rows and columns of a layer whose weights are written out
 _MOST_LISTED = 4  # graded units whose values are written out too
 
 
@@ -133,6 +134,7 @@ def _of_layers(network: LayeredNetwork, findings: labelling.Labelling) -> dict[s
         "tolerance": crossbar and tolerance(crossbar),
         "cascade_rate": f"1/{2**RATE_SHIFT}",
         "most_layers": _MOST_LAYERS,
+        "most_listed": _MOST_TABLED,
         "most_weights": _MOST_WEIGHTS,
     }
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from hopfab import build, import_weights
 from hopfab.analog.scale import Scale
 from hopfab.gating import gate
 from hopfab.golden.layered.dynamics import recall
@@ -31,6 +32,13 @@ NETWORK = largest_of(
     test_rows=np.eye(3)[[0, 1, 2, 2, 2]],
     test_classes=[0, 1, 0, 1, 1],
     curve=[2, 1],
+)
+RECURRENT = LayeredNetwork.of(
+    [Layer.of([[2, 1]], [-1], "threshold")],
+    Scaling.identity(1, 0, 1),
+    "ny",
+    test_rows=[[[0], [1], [1]]],
+    test_classes=[[0, 1, 1]],
 )
 
 
@@ -72,20 +80,32 @@ def test_a_core_with_the_right_label_but_other_outputs_is_shown_up():
             'alt="the confusion matrix"',
             "mistake",
         ),
-        (
-            LayeredNetwork.of(
-                [Layer.of([[2, 1]], [-1], "threshold")],
-                Scaling.identity(1, 0, 1),
-                "ny",
-                test_rows=[[[0], [1], [1]]],
-                test_classes=[[0, 1, 1]],
-            ),
-            "3 of 3",
-            "The cascade",
-        ),
+        (RECURRENT, "3 of 3", "The cascade"),
     ],
 )
 def test_what_a_network_lacks_is_left_out(network, shown, absent):
     html = page(network, RTL)
     assert shown in html
     assert absent not in html
+
+
+def test_a_gate_is_built_and_its_weights_are_written_out(tmp_path):
+    assert build(gate("0110"), tmp_path, probes=4).passed
+    html = (tmp_path / "report.html").read_text()
+    assert "4 of 4 test rows" in html
+    assert "<td>−3</td>" in html
+    assert "differs" not in html
+
+
+def test_a_recurrent_network_gets_its_digital_half(tmp_path):
+    assert [check.on for check in build(RECURRENT, tmp_path, probes=4).checks] == ["rtl"]
+    assert "differs" not in (tmp_path / "report.html").read_text()
+
+
+def test_a_wired_memory_is_set_beside_synchronous_recall(tmp_path):
+    # One at a time, these two units always settle; together, they swap for ever when they differ.
+    assert build(import_weights([[0, 1], [1, 0]]), tmp_path, probes=4, core="wired").passed
+    html = (tmp_path / "report.html").read_text()
+    assert "Fixed points and cycles" in html
+    assert "--verilog verilog/hopfield.v --core wired" in html
+    assert "differs" not in html
