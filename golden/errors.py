@@ -17,3 +17,8 @@ def listing(names: Sequence[str], most: int = 12) -> str:
 def check_seed(seed: object) -> None:
     if not isinstance(seed, Integral) or int(seed) < 0:
         raise InputError(f"The seed is a whole number from 0 up, not {seed!r}")
+
+
+def is_within(value: object, least: int, most: float) -> bool:
+    """Whether it is a whole number in that range."""
+    return isinstance(value, Integral) and least <= int(value) <= most

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfab.arguments import PathLike, as_network, refuse
-from hopfab.golden.errors import InputError, check_seed
+from hopfab.golden.errors import InputError, check_seed, is_within
 from hopfab.golden.fixed import DEFAULT_BITS, check_bits
 from hopfab.golden.layered import learning, scaling
 from hopfab.golden.layered.backprop import Loss
-from hopfab.golden.layered.descent import Method, Recipe, is_within
+from hopfab.golden.layered.descent import Method, Recipe
 from hopfab.golden.layered.learning import Examples
 from hopfab.golden.limits import MAX_BITS, MAX_STEPS, MAX_UNITS
 from hopfab.golden.network import LayeredNetwork, Scaling, check_units
@@ -178,8 +178,6 @@ def _scaling(
     if most is None:
         # A recurrent layer's weights, all on one scale, must suit both codes and values of ±1.
         most = (3 if recurrent else 6) if whole else BITS
-    if not is_within(most, 1, MAX_BITS - 1):
-        raise InputError(f"--input-bits is from 1 to {MAX_BITS - 1}, not {most!r}")
     # Narrow weights cannot be large, so it falls to the inputs to make a unit steep.
     return scaling.fitted(examples.flat, most, point=MAX_BITS if whole else max(6 - bits, 0))
 

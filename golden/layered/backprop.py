@@ -91,6 +91,15 @@ class Model:
         """A zero for each of its parameters."""
         return Parameters(self.shapes, self.dtype)
 
+    def centre(self, centres: Array) -> None:
+        """Moves the centres, and the biases with them, so that no net input changes."""
+        moves, self.centres = centres - self.centres, centres.astype(self.dtype)
+        parameters = self.parameters
+        for shape, weights, bias in zip(
+            self.shapes, parameters.weights, parameters.biases, strict=True
+        ):
+            bias += weights @ moves[shape.reads]
+
     def plain_bias(self, layer: int, weights: Array) -> Array:
         """The bias that goes with these weights when nothing is centred."""
         centres = self.centres[self.shapes[layer].reads].astype(np.float64)

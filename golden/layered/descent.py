@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
-from numbers import Integral, Real
+from numbers import Real
 from typing import Literal
 
 import numpy as np
 
-from hopfab.golden.errors import InputError
+from hopfab.golden.errors import InputError, is_within
 from hopfab.golden.layered.backprop import LOSSES, Loss, Model
 from hopfab.golden.layered.optimisers import Adam, Momentum
 from hopfab.golden.layered.rounding import Quantiser
@@ -21,8 +21,10 @@ Method = Literal["adam", "momentum"]
 MOST_EPOCHS = 1_000_000
 
 _BATCH_ROWS, _LEAST_BATCHES = (32, 256), 6
-_STRETCHES = 4096
-_ENOUGH = 0.04  # of the loss of guessing
+_STRETCHES, _EPOCHS_A_DEAL = 4096, 5
+_COOLING = 0.5
+_RUNAWAY = 1e12
+_ENOUGH = 0.035  # of the loss of guessing
 _PROGRESS, _PATIENCE = 0.97, 200  # the loss must fall to this share in so many updates
 
 
@@ -68,19 +70,16 @@ class Recipe:
         size = self.batch or np.clip(rows / _LEAST_BATCHES, *_BATCH_ROWS)
         return 1 if size == "all" else math.ceil(rows / float(size))
 
-    def optimiser(self, paces: Array, steps: int) -> Adam | Momentum:
-        """For parameters of these natural sizes, and sequences of so many steps."""
+    def optimiser(self, paces: Array, rows: int, steps: int) -> Adam | Momentum:
+        """For parameters of these natural sizes, and so many sequences of so many steps."""
         momentum = self.momentum
         if self.method == "momentum":
             return Momentum((self.rate or 0.2) * paces**2, 0.9 if momentum is None else momentum)
-        # A change to a recurrent weight acts at every step.
-        rate = self.rate or 0.35 / math.sqrt(steps)
+        # Small batches are noisy, many of them go far, and a recurrent weight acts at every step.
+        batches = self.batches(rows)
+        care = min(_BATCH_ROWS[1] * batches / rows, 4) * max(batches / _LEAST_BATCHES, 1) ** 0.5
+        rate = self.rate or 0.35 / math.sqrt(max(care, steps, 1))
         return Adam(rate * paces, 0.6 if momentum is None else momentum)
-
-
-def is_within(value: object, least: int, most: float) -> bool:
-    """Whether it is a whole number in that range."""
-    return isinstance(value, Integral) and least <= int(value) <= most
 
 
 def descend(
@@ -105,29 +104,45 @@ def descend(
     """
     rows, steps, _ = inputs.shape
     batches = recipe.batches(rows)
-    optimiser = recipe.optimiser(paces, steps)
-    # A batch takes a stretch of this, which is far quicker than drawing its own.
-    jitter = rng.random(_STRETCHES + (rows // batches + 1) * inputs[0].size, np.float32)
-    jitter = (jitter - 0.5) * (noise * math.sqrt(12))
+    optimiser = recipe.optimiser(paces, rows, steps)
+    stream = _batches(inputs, targets, batches, noise, rng)
 
     curve: list[float] = []
     shares = _shares(curve, recipe, batches, _guessing(targets, recipe.loss))
     for start, end in progress(shares, "Training", recipe.epochs):
         if start == 1:
             quantiser.adapt()
-        order, total = rng.permutation(rows), 0.0
-        for index, place in enumerate(rng.integers(_STRETCHES, size=batches).tolist()):
-            given, wanted = (each.take(order[index::batches], 0) for each in (inputs, targets))
-            given += jitter[place : place + given.size].reshape(given.shape)
-            wanted = np.ascontiguousarray(wanted.transpose(1, 2, 0))
-            at = quantiser.rounded()
-            loss, gradient = model.gradient(given.transpose(1, 2, 0), wanted, recipe.loss, at)
-            gradient /= len(given) * steps
+        total = 0.0
+        for index in range(batches):
+            given, wanted = next(stream)
+            loss, gradient = model.gradient(given, wanted, recipe.loss, quantiser.rounded())
+            gradient /= given.shape[2] * steps
             share = start + (end - start) * index / batches
             model.parameters.flat += optimiser.change(gradient, share)
             total += loss
+        if not total < math.inf or not np.abs(model.parameters.flat).max() < _RUNAWAY:
+            raise InputError("The weights grew without bound; give a lower --rate")
         curve.append(total / (rows * steps))
+    quantiser.clip()
     return curve
+
+
+def _batches(
+    inputs: Array, targets: Array, batches: int, noise: float, rng: np.random.Generator
+) -> Iterator[tuple[Array, Array]]:
+    """Noisy inputs and their targets, without end, as (steps, values, sequences)."""
+    # A batch takes a stretch of this, which is far quicker than drawing its own.
+    jitter = rng.random(_STRETCHES + (len(inputs) // batches + 1) * inputs[0].size, np.float32)
+    jitter = (jitter - 0.5) * (noise * math.sqrt(12))
+    while True:
+        dealt = [
+            [np.ascontiguousarray(each[rows].transpose(1, 2, 0)) for each in (inputs, targets)]
+            for rows in np.array_split(rng.permutation(len(inputs)), batches)
+        ]
+        for _ in range(_EPOCHS_A_DEAL):
+            for index in rng.permutation(batches).tolist():
+                (given, wanted), place = dealt[index], int(rng.random() * _STRETCHES)
+                yield given + jitter[place : place + given.size].reshape(given.shape), wanted
 
 
 def _guessing(targets: Array, loss: Loss) -> float:
@@ -155,6 +170,6 @@ def _shares(
             patience = _PATIENCE * (10 if best > 0.85 * guessing else 1) / batches
             if curve[-1] < _ENOUGH * guessing or epoch - since > max(patience, since / 3, 2):
                 break
-        cooling = -(-epoch // 2)
+        cooling = math.ceil(epoch * _COOLING)
     for left in range(cooling, 0, -1):
         yield left / cooling, (left - 1) / cooling

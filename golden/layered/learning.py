@@ -18,7 +18,8 @@ from hopfab.golden.network.layers import Unit
 from hopfab.golden.threads import one_thread
 
 _START = 0.5  # a first weight's standard deviation, as a share of its pace
-_NOISE, _MOST_NOISE = 0.08, 0.5  # of the gap between classes; of the inputs' spread
+_NOISE, _MOST_NOISE = 0.1, 0.5  # of the gap between classes; of the inputs' spread
+_MOST_NEED = 2
 _GAP_ROWS, _GAP_OTHERS = 32, 8192
 
 
@@ -94,12 +95,14 @@ def learn(
         kept = {layer: steps[layer] for layer in frozen}
     else:
         model.parameters.flat[:] = _START * paces * rng.standard_normal(len(paces))
-    # Noise keeps the boundaries away from the rows. In a sequence it would pile up.
-    noise = 0.0 if inputs.shape[1] > 1 else _NOISE * _gap(centred, examples.classes.ravel(), rng)
+    noise = 0.0
+    if inputs.shape[1] == 1:  # in a sequence it would pile up
+        # Noise keeps the boundaries away from the rows, which matters while weights outnumber them.
+        gap, need = _gap(centred, examples.classes.ravel(), rng), math.sqrt(len(paces) / len(flat))
+        noise = min(_NOISE * gap * min(need, _MOST_NEED), _MOST_NOISE * spread)
 
     quantiser, outputs = Quantiser(model, bits, kept), len(examples.labels)
     targets = np.eye(outputs, dtype=np.float32)[examples.classes]
-    noise = min(noise, _MOST_NOISE * spread)
     curve = descend(
         model, quantiser, inputs, targets, paces=paces, noise=noise, recipe=recipe, rng=rng
     )

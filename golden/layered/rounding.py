@@ -56,6 +56,11 @@ class Quantiser:
                 rounded.biases[layer] += np.rint(bias / step) * step - bias
         return rounded
 
+    def clip(self) -> None:
+        """Cuts the model's own weights to the range of the rounded ones."""
+        for weights, step in zip(self._model.parameters.weights, self.steps, strict=True):
+            weights.clip(-step * largest(self._bits), step * largest(self._bits), out=weights)
+
     def _whole_weights(self, layer: int) -> Array:
         whole, most = (
             np.rint(self._model.parameters.weights[layer] / self.steps[layer]),

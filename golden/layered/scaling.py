@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from hopfab.golden.errors import InputError, is_within
 from hopfab.golden.fixed import Reals
+from hopfab.golden.limits import MAX_BITS
 from hopfab.golden.network import Scaling
 
 _TAIL = 50  # at each end, one row in so many may be an outlier
 _SKEWED = 8  # a column is bent if its range is so many times the way to its median
 _MOST_SAMPLED = 20_000
+_LARGEST = 1e100
 
 
 def fitted(rows: Reals, bits: int, *, point: int = 0, linear: bool = False) -> Scaling:
@@ -19,6 +22,10 @@ def fitted(rows: Reals, bits: int, *, point: int = 0, linear: bool = False) -> S
         point: The inputs' values are to lie below 2^this, and are at most the codes themselves.
         linear: Whether to leave outliers uncut, and skewed columns unbent.
     """
+    if not is_within(bits, 1, MAX_BITS - 1):
+        raise InputError(f"--input-bits is from 1 to {MAX_BITS - 1}, not {bits!r}")
+    if np.abs(rows).max() > _LARGEST:
+        raise InputError(f"A feature may be at most {_LARGEST:g} in size; scale the table down")
     offset, top, high = rows.min(axis=0), rows.max(axis=0), 2**bits - 1
     reach, knee = top - offset, np.zeros(len(offset))
     if reach.max() <= high and (rows == np.rint(rows)).all():

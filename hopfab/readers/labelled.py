@@ -44,7 +44,7 @@ def read_labelled(source: Source, what: str, labels: Any = None) -> Table:
         last = np.ravel(np.asarray(labels, object)).tolist()
         if len(last) != len(table.values):
             raise InputError(f"{what}: {len(table.values):,} rows cannot have {len(last):,} labels")
-    spellings = {cell: _label(cell) for cell in set(last)}
+    spellings = {cell: spelled(cell) for cell in set(last)}
     named = [spellings[cell] for cell in last]
     if "" in spellings.values():
         raise InputError(
@@ -72,7 +72,7 @@ def in_order(labels: Sequence[str]) -> list[str]:
     )
 
 
-def _label(cell: object) -> str:
+def spelled(cell: object) -> str:
     """One spelling for each label, such as ``1`` for ``1.0``; and none for a missing one."""
     text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
     text = unicodedata.normalize("NFC", text.strip())
