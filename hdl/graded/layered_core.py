@@ -1,7 +1,7 @@
 """The graded core for a layered network, which takes its inputs alone and gives its outputs."""
 
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -75,7 +75,7 @@ class LayeredPlan(GradedPlan):
     def inner(self) -> GradedPlan:
         """That of the array within, whose digest of what cannot be loaded covers the rest too."""
         shared = {field.name: getattr(self, field.name) for field in fields(GradedPlan)}
-        return GradedPlan(**shared | {"curves": zlib.crc32(repr(self).encode())})
+        return replace(GradedPlan(**shared), curves=zlib.crc32(repr(self).encode()))
 
     @cached_property
     def layout(self) -> int:
