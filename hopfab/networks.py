@@ -9,7 +9,13 @@ from hopfab.golden import rules
 from hopfab.golden.continuous.model import TRANSFERS
 from hopfab.golden.errors import InputError, check_seed, listing
 from hopfab.golden.fixed import DEFAULT_BITS
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
+from hopfab.golden.network import (
+    BinaryNetwork,
+    DenseNetwork,
+    GradedNetwork,
+    LayeredNetwork,
+    Network,
+)
 from hopfab.golden.network.graded import DEFAULT_GAIN, check_level
 from hopfab.golden.network.importing import threshold_network
 from hopfab.golden.patterns import Patterns
@@ -102,10 +108,12 @@ def store(
     return network
 
 
-def _extensible(onto: Network | PathLike, **settings: object) -> Network:
+def _extensible(
+    onto: Network | PathLike, **settings: object
+) -> BinaryNetwork | DenseNetwork | GradedNetwork:
     """The network to add to, if a rule made it and none of the given settings differs from it."""
     network = as_network(onto)
-    if network.kind == "layered":
+    if isinstance(network, LayeredNetwork):
         raise InputError(
             "A layered network has no patterns to add to; `hopfab train --start` trains it on"
         )

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from hopfab.golden.errors import InputError, listing
 from hopfab.golden.fixed import Integers
 from hopfab.golden.layered.learning import Examples
+from hopfab.readers.cells import number
 from hopfab.readers.labelled import Table, in_order
 
 HOLDOUT = 0.2
 
 _FEWEST_TO_SPLIT = 25
-_MANY_LABELS = 50
+_MANY_LABELS, _MANY_FRACTIONS = 50, 10
 
 _log = logging.getLogger(__name__)
 
@@ -28,7 +29,8 @@ def labels_of(table: Table) -> list[str]:
             f"{table.origin}: every row has the label {labels[0]!r}, and there must be two classes "
             "or more; the label is the last column"
         )
-    if len(labels) > max(_MANY_LABELS, len(table.labels) / 2):
+    fractions = sum(bool((number(label) or 0) % 1) for label in labels)
+    if len(labels) > max(_MANY_LABELS, len(table.labels) / 2) or fractions > _MANY_FRACTIONS:
         raise InputError(
             f"{table.origin}: {len(table.labels):,} rows have {len(labels):,} different labels, "
             f"such as {listing(labels[:3])}; the last column must be a class, not a measurement"

@@ -58,7 +58,7 @@ def read_held(source: Source, network: Network) -> NDArray[np.bool_]:
 def _raw_rows(source: Source, network: LayeredNetwork) -> Patterns:
     source = list(source) if isinstance(source, Iterator) else source
     files = [file for path in paths_in(source) for file in files_in(path)]
-    given = files or [source.values if isinstance(source, Patterns) else source]
+    given: list[Source] = [*files] or [source.values if isinstance(source, Patterns) else source]
     tables = [read_rows(each, "The probes", network.inputs) for each in given]
     if network.recurrent and len(tables) > 1:
         raise InputError(f"A recurrent network takes one file, as one stream, not {len(tables)}")
