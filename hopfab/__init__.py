@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from hopfab.building import build as build
     from hopfab.building import spice as spice
     from hopfab.building import verilog as verilog
+    from hopfab.estimators import from_sklearn as from_sklearn
     from hopfab.fitting import fit as fit
+    from hopfab.gating import gate as gate
     from hopfab.golden.census import census as census
     from hopfab.golden.errors import InputError as InputError
     from hopfab.golden.graded.systems import CohenGrossberg as CohenGrossberg
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from hopfab.golden.network import BinaryNetwork as BinaryNetwork
     from hopfab.golden.network import DenseNetwork as DenseNetwork
     from hopfab.golden.network import GradedNetwork as GradedNetwork
+    from hopfab.golden.network import LayeredNetwork as LayeredNetwork
     from hopfab.golden.network import StochasticNetwork as StochasticNetwork
     from hopfab.golden.network import load as load
     from hopfab.golden.stochastic.learning import BoltzmannMachine as BoltzmannMachine
@@ -36,6 +39,7 @@ if TYPE_CHECKING:
     from hopfab.sampler import Sampler as Sampler
     from hopfab.solving import solve as solve
     from hopfab.toolchain import ToolError as ToolError
+    from hopfab.training import train as train
     from hopfab.verification.verifying import verify as verify
     from hopfab.yielding import estimate_yield as estimate_yield
 
@@ -60,6 +64,8 @@ _HOMES = {
     "driver": "backends.rtl",
     "estimate_yield": "yielding",
     "fit": "fitting",
+    "from_sklearn": "estimators",
+    "gate": "gating",
     "import_weights": "networks",
     "load": "golden.network",
     "recall": "recalling",
