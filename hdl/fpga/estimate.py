@@ -140,7 +140,7 @@ def _graded(plan: GradedPlan) -> _Parts:
 
 @_parts.register
 def _wired_memory(plan: WiredPlan) -> _Parts:
-    return _Parts(luts=400 + 8 * plan.units + plan.luts, ffs=300 + 4 * plan.units, rams=[])
+    return _Parts(luts=400 + 8 * plan.units + plan.luts * 9 // 8, ffs=300 + 4 * plan.units, rams=[])
 
 
 @_parts.register

@@ -7,6 +7,7 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib.wiring import In, Out
 
 from hopfab.golden.network import BinaryNetwork
+from hopfab.hdl.arithmetic import registered
 from hopfab.hdl.wired.bare import Bare
 from hopfab.hdl.wired.layer import WiredLayer
 
@@ -53,9 +54,12 @@ class WiredMemory(Bare):
         m = Module()
         m.submodules.sweep = layer = self._sweep
         state = Signal.like(self.state, reset_less=True)
-        m.d.comb += [layer.inputs.eq(state), self.state.eq(state)]
-        m.d.sync += [
-            state.eq(Mux(self.load, self.probe, layer.outputs)),
-            self.settled.eq(~self.load & (layer.outputs == state)),
+        updated = Signal()
+        m.d.sync += [state.eq(Mux(self.load, self.probe, layer.outputs)), updated.eq(~self.load)]
+        m.d.comb += [
+            layer.inputs.eq(state),
+            self.state.eq(state),
+            # Comparing registers keeps this out of the loop, which sets the clock.
+            self.settled.eq(updated & (state == registered(m, state, name="before"))),
         ]
         return m
