@@ -95,6 +95,10 @@ class Driver(ABC):
         beats = self.state_beats(probes)
         return beats if held is None else np.hstack([beats, pack_bits(held)])
 
+    def split(self, packets: Words, parts: int) -> list[Words]:
+        """Into at most so many jobs, each of which a core can take on from its reset."""
+        return np.array_split(packets, parts)
+
     def result_beats(self, recall: Recall) -> Integers:
         """What the core sends for each result, with ``tlast`` as bit 32."""
         last = trailer(recall.codes.astype(int), getattr(recall, self.counted))

@@ -119,11 +119,11 @@ def build(
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     design = Design(driver(network, **core), name=checked_name(name))
-    recurrent = isinstance(network, LayeredNetwork) and network.recurrent
-    if analog := "spice" in verifying.back_ends(network) and not recurrent:
+    if analog := "spice" in verifying.back_ends(network):
         _log.info("Generating Verilog and SPICE")
     else:
-        lack = f"a {'recurrent' if recurrent else network.kind} network has no crossbar circuit"
+        kind = "recurrent" if isinstance(network, LayeredNetwork) else network.kind
+        lack = f"a {kind} network has no crossbar circuit"
         refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
         _log.warning("Building the digital half only: %s", lack)
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}

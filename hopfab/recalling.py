@@ -50,7 +50,7 @@ def recall(
     probes: Source,
     on: str = "golden",
     *,
-    update: Update = "async",
+    update: Update | None = None,
     limit: int | None = None,
     temperature: float | None = None,
     seed: int = 0,
@@ -72,8 +72,8 @@ def recall(
         probes: Files, folders, or rows: in ±1 or 0/1, or of graded units' outputs. ``?`` or None
             is an unknown unit. For a layered network, raw rows, with their labels or without.
         on: ``golden``, ``rtl``, ``spice``, or ``mixed`` for the circuit behind its controller.
-        update: ``async`` sweeps threshold units in order; ``sync`` updates all at once, as
-            a dense memory always does.
+        update: ``async``, the default, sweeps threshold units in order; ``sync`` updates all at
+            once, as a dense memory and a wired core always do.
         limit: The most steps that a probe may take; for graded units and circuits, time
             constants. Left out, 256; or 64 for a circuit of binary units.
         temperature: Makes threshold units stochastic, at this τ in the units of the weights. Each
@@ -99,6 +99,9 @@ def recall(
     refuse_unless("spice", as_circuit([on]), **changed(scale))
     amplifier = Neuron.of(neuron, models)
     refuse_unless("spice", as_circuit([on]), neuron=not amplifier.ideal)
+    if update == "async" and core.get("core") == "wired":
+        raise InputError("A wired core updates all its units at once; leave out --update async")
+    update = update or "async"
     network, schedule = as_network(network), Schedule(update=update, seed=seed)
     if limit is not None:
         schedule = replace(schedule, limit=limit)

@@ -1,5 +1,6 @@
 """A core's Verilog, and the files that go with it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -104,6 +105,14 @@ def _literal(beats: Array) -> str:
     return parts[0] if len(parts) == 1 else "{" + ",\n           ".join(parts) + "}"
 
 
+def _c_string(text: str) -> str:
+    """A literal with all but the plainest bytes in octal, so that no text can end it."""
+    escaped = re.sub(
+        rb"[^\w .,+-]", lambda found: b"\\%03o" % found[0][0], text.encode(errors="replace")
+    )
+    return f'"{escaped.decode()}"'
+
+
 def _render(template: str, driver: Driver, name: str, **facts: Any) -> str:
     network = driver.network
     facts |= {"name": name, "network": network, "plan": driver.plan, "counted": driver.counted}
@@ -122,5 +131,6 @@ def _template(file: str) -> jinja2.Template:
     )
     # A user's name for a pattern stays on its line, and in ASCII.
     environment.filters |= {"literal": _literal, "comment": lambda text: ascii(text)[1:-1]}
+    environment.filters["c_string"] = _c_string
     environment.globals |= {"largest": largest, "Region": Region, "STAGES": STAGES}
     return environment.get_template(file)

@@ -137,7 +137,7 @@ class Design:
         packets = self.driver.packets(probes, held)
         if vcd:
             return self._results([simulator.run(script(packets), vcd)])
-        parts = np.array_split(packets, shards(clocks, len(probes)))
+        parts = self.driver.split(packets, shards(clocks, len(probes)))
         starts = accumulate(map(len, parts), initial=0)
         return self._results(simulator.run_all(list(map(script, parts, starts))))
 

@@ -122,7 +122,7 @@ def import_(weights: Path, output: Path, **rest: Any) -> Answer:
 @options.network
 @click.argument("probes", nargs=-1, required=True, type=PATH)
 @click.option("--on", type=click.Choice(["golden", "rtl", "spice", "mixed"]), default="golden")
-@click.option("--update", type=click.Choice(["async", "sync"]), default="async")
+@click.option("--update", type=click.Choice(["async", "sync"]), help="[default: async]")
 @click.option(
     "--limit", type=int, help="The most steps, or time constants, for a probe.  [default: 256]"
 )

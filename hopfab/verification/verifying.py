@@ -26,7 +26,7 @@ from hopfab.arguments import (
 )
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.limits import MAX_ROWS
-from hopfab.golden.network import DenseNetwork, Network
+from hopfab.golden.network import DenseNetwork, LayeredNetwork, Network
 from hopfab.verification.junit import junit_xml
 from hopfab.verification.verdict import Check, Verdict
 
@@ -127,7 +127,8 @@ def verify(
 
 def back_ends(network: Network) -> Sequence[str]:
     """Those of `BACK_ENDS` that can run it."""
-    return ["rtl"] if isinstance(network, DenseNetwork) else BACK_ENDS
+    recurrent = isinstance(network, LayeredNetwork) and network.recurrent
+    return ["rtl"] if recurrent or isinstance(network, DenseNetwork) else BACK_ENDS
 
 
 def check_draw(probes: int | None, seed: int) -> None:

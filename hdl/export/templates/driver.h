@@ -23,6 +23,9 @@
 {% endfor %}
 
 {% if plan.loadable or layered %}
+{% if layered and not wired %}
+{% include "rows.h" %}
+{% endif %}
 {% include "codes.h" if wired else "slots.h" if dense else "weights.h" %}
 
 {% endif %}

@@ -1,4 +1,4 @@
-/* One signed word for each unit{{ ", in units of 2^-%d" % plan.formats.bias_fraction if graded else "" }}. A value beyond +-{{ largest(plan.bias_bits) }} is saturated. */
+/* One signed word for each unit{{ ", in units of 2^-%d" % plan.formats.bias_fraction if graded and not layered else "" }}. A value beyond +-{{ largest(plan.bias_bits) }} is saturated. */
 #define {{ NAME }}_BIAS(unit) (0x{{ "%X" % plan.base(Region.BIAS) }}u + 4u * (unit))
 
 {% if stochastic %}
@@ -10,7 +10,7 @@
 
 {% endif %}
 {% if graded %}
-/* One signed word for each weight, in units of 2^{{ -plan.formats.weight_fraction }}. The units are taken {{ plan.lanes }} at a time, and word w
+/* One signed word for each weight{{ "" if layered else ", in units of 2^%d" % -plan.formats.weight_fraction }}. The units are taken {{ plan.lanes }} at a time, and word w
  * feeds the w-th of them. Each such group has a row for each unit that feeds it, in order.
 {% else %}
 /* The weights from unit `row` to {{ plan.per_word }} units, starting at unit {{ plan.per_word }} * word in the lowest bits.

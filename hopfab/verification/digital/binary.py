@@ -7,6 +7,7 @@ import numpy as np
 from hopfab.golden.binary import learn
 from hopfab.golden.fixed import largest
 from hopfab.golden.limits import MAX_STEPS
+from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import States, corrupt, random_states
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD
@@ -32,7 +33,8 @@ def aim(session: Session, seen: Counter[str], rng: Rng) -> None:
 
 def corners(session: Session, rng: Rng) -> None:
     """One synchronous step, in which every unit is judged on the probe's own fields."""
-    network = _driver(session).network
+    network = session.driver.network
+    assert isinstance(network, BinaryNetwork)
     widest = int(np.argmax(network.reach))
     ties = [tie(network, unit, rng) for unit in rng.permutation(network.units)[:4]]
     session.configure(Schedule(update="sync", limit=1))

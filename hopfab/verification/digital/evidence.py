@@ -132,7 +132,8 @@ def _shrink(design: Design, simulator: Simulator, batch: Batch, target: Array) -
 def _replay(design: Design, batch: Batch) -> list[str]:
     words = ["hopfab", "recall", "network.npz", "probe.csv", "--on", "rtl"]
     if batch.schedule != Schedule():
-        words += ["--update", batch.schedule.update, "--limit", str(batch.schedule.limit)]
+        words += ["--update", "sync"] * (batch.schedule.update == "sync")
+        words += ["--limit", str(batch.schedule.limit)]
     if batch.schedule.seed:
         words += ["--seed", str(batch.schedule.seed)]
     if batch.held is not None:

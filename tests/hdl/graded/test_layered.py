@@ -1,3 +1,4 @@
+import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -75,3 +76,25 @@ def test_a_core_with_one_weight_off_by_one_fails(tmp_path):
     verdict = hopfab.verify(network, verilog=core, evidence=tmp_path, simulator="icarus")
     assert not verdict
     assert "and in the golden model" in str(verdict)
+
+
+@pytest.mark.parametrize("core", ["array", "wired"])
+def test_the_header_has_the_scaling_and_any_labels_as_text(core, tmp_path):
+    labels = ['"; */ ??/', "\\\n1", "été"]
+    scaling = Scaling.of([0.1], [0.25], 0, 9, knee=[2.5])
+    network = LayeredNetwork.of([Layer.of([[1], [2], [3]], [0] * 3, "linear")], scaling, labels)
+    hopfab.verilog(network, tmp_path, core=core)
+    (tmp_path / "main.c").write_text(
+        """#include <stdio.h>
+        #include "hopfield.h"
+        const char *labels[] = HOPFIELD_LABELS;
+        double offsets[] = HOPFIELD_OFFSETS, knees[] = HOPFIELD_KNEES, gains[] = HOPFIELD_GAINS;
+        int main(void) {
+          printf("%s|%s|%s|", labels[0], labels[1], labels[2]);
+          printf("%g %g %g", *offsets, *knees, *gains);
+        }
+        """
+    )
+    subprocess.run(["cc", "-std=c99", "-Wall", "-Werror", "main.c"], cwd=tmp_path, check=True)
+    printed = subprocess.check_output([tmp_path / "a.out"], encoding="utf-8")
+    assert printed.split("|") == [*labels, "0.1 2.5 0.25"]
