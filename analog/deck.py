@@ -201,7 +201,7 @@ def example(network: Network) -> tuple[NDArray[Any], str]:
     if isinstance(network, LayeredNetwork):
         if len(network.test_rows):
             return network.test_rows[0], "the first test row"
-        return random_rows(network, 1, rng)[0], "a random row"
+        return network.scaling.random_rows(1, rng)[0], "a random row"
     if not len(network.patterns):
         if isinstance(network, GradedNetwork):
             return rng.uniform(-_FADED, _FADED, network.units).round(3), "a random state"
@@ -211,12 +211,6 @@ def example(network: Network) -> tuple[NDArray[Any], str]:
     if isinstance(network, GradedNetwork) and not (network.level and wrong):
         return (_FADED * pattern[0]).round(6), f"{about} times {_FADED}"
     return corrupt(rng, pattern, wrong)[0], f"{about} with {wrong} wrong"
-
-
-def random_rows(network: LayeredNetwork, count: int, rng: np.random.Generator) -> NDArray[Any]:
-    """Raw rows whose codes are uniform."""
-    scaling = network.scaling
-    return scaling.decode(rng.integers(scaling.low, scaling.high + 1, (count, network.inputs)))
 
 
 def files(

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.golden.errors import InputError, listing
+from hopfab.golden.errors import InputError, is_within, listing
 from hopfab.golden.fixed import Integers
 from hopfab.golden.layered.learning import Examples
 from hopfab.readers.cells import number
@@ -72,6 +72,25 @@ def split(examples: Examples, holdout: float | None) -> tuple[Examples, Examples
                 "There are too few rows to hold any out, so the test is on those trained on"
             )
         return examples, examples
+    return _parted(examples, held)
+
+
+def split_every(examples: Examples, period: int) -> tuple[Examples, Examples]:
+    """Holds out the last row of each ``period``, whatever its class."""
+    count = len(examples.rows)
+    if not is_within(period, 2, count):
+        raise InputError(f"For this table --test-every is from 2 to {count:,}, not {period!r}")
+    held = np.arange(count) % period == period - 1
+    if len(unseen := np.setdiff1d(examples.classes[held], examples.classes[~held])):
+        raise InputError(
+            f"--test-every {period} leaves no row to train on for the labels "
+            f"{listing([examples.labels[place] for place in unseen])}; "
+            "--holdout takes a share of each class"
+        )
+    return _parted(examples, held)
+
+
+def _parted(examples: Examples, held: NDArray[np.bool_]) -> tuple[Examples, Examples]:
     kept, tested = (
         Examples(examples.rows[mask], examples.classes[mask], examples.labels)
         for mask in (~held, held)

@@ -17,7 +17,7 @@ from hopfab.golden.limits import MAX_BITS, MAX_STEPS, MAX_UNITS
 from hopfab.golden.network import LayeredNetwork, Scaling, check_units
 from hopfab.readers import Source
 from hopfab.readers.labelled import read_labelled
-from hopfab.splitting import examples_of, labels_of, split
+from hopfab.splitting import examples_of, labels_of, split, split_every
 
 Rule: TypeAlias = Literal["backprop", "perceptron", "delta", "competitive"]
 Hidden: TypeAlias = Literal["logistic", "tanh", "threshold"]
@@ -32,6 +32,7 @@ def train(
     test: Source | None = None,
     test_labels: ArrayLike | None = None,
     holdout: float | None = None,
+    test_every: int | None = None,
     rule: Rule = "backprop",
     hidden: int | Sequence[int] | None = None,
     unit: Hidden | None = None,
@@ -56,13 +57,14 @@ def train(
         labels: The labels, if they are not in ``data``.
         test, test_labels: The same, to test on. Left out, rows are held out.
         holdout: The share of each class to hold out. Left out, a fifth, unless there are few rows.
+        test_every: Or holds out one row in so many, whatever its class.
         rule: ``backprop``; or for a single layer, ``perceptron``, ``delta`` or ``competitive``.
         hidden: The size of each hidden layer, or 0 for none; or the units that compete. 32.
         unit: Of the hidden layers: ``logistic``, which is the default, ``tanh`` or ``threshold``.
         recurrent: Makes hidden layers read themselves. Each so many rows are one sequence.
         chained: Whether each output also feeds those after it.
         bits: The width of a weight. 8, or 4 with threshold hidden units.
-        input_bits: The most that an input takes. 8, or 6 with threshold hidden units.
+        input_bits: The most that an input takes. 8; 6 for threshold units, or 3 if they recur.
         method, loss, batch, rate, momentum, epochs: The `Recipe`.
         start: A network to train further. It keeps its layers, scaling and labels.
         frozen: Its layers that keep their weights, from 0; or for each, a mask of those weights.
@@ -86,7 +88,9 @@ def train(
     if test is None:
         refuse("is for --test", test_labels=test_labels)
     else:
-        refuse("is for a table without --test", holdout=holdout)
+        refuse("is for a table without --test", holdout=holdout, test_every=test_every)
+    if test_every is not None:
+        refuse("is for a table without --test-every", holdout=holdout)
     if chained or (start and start.layers[-1].unit != "linear"):
         if loss == "entropy" or unit == "threshold":
             raise InputError(
@@ -107,7 +111,9 @@ def train(
         recurrent = table.shape[0]
     _check_sequences(recurrent, start, rule == "backprop" and bool(sizes))
     examples = examples_of(table, names, start.inputs if start else inputs, recurrent or 1)
-    if test is None:
+    if test_every is not None:
+        examples, tests = split_every(examples, test_every)
+    elif test is None:
         examples, tests = split(examples, holdout)
     else:
         table = read_labelled(test, "The test data", test_labels)

@@ -8,21 +8,26 @@ from typing import Any
 from numpy.typing import NDArray
 
 from hopfab.analog.layered.crossbar import LayeredCrossbar
+from hopfab.golden.network import Scaling
 
 _PINS = """\
 *   in0 .. in{last}   the inputs. Hold a row's voltages on them until the outputs rest. A raw value
 *       becomes (raw - offset) * gain, rounded half to even, cut to {low} .. {high},
-*       times {code_volts:.9g} V.
+*       times {code_volts:.9g} V. If the input has a knee, d = raw - offset is first replaced
+*       by knee * asinh(d / knee).
 """
 _PARTS = """\
 *   Rwi_inj   the weight from input j: from inj if positive, and else from negj, its inverse.
 *
 * Layers:
 {layers}*
-* Each input's offset and gain:
+* Each input's offset, gain and any knee:
 {scaling}{labels}"""
 _INPUTS = """\
 .func volts(raw, offset, gain) {{{code_volts!r}*min({high}, max({low}, nint((raw-offset)*gain)))}}
+"""
+_BENT = """\
+.func bent(raw, offset, gain, knee) {volts(knee*asinh((raw-offset)/knee), 0, gain)}
 """
 _SCORE = """\
 let score = {value}
@@ -46,7 +51,7 @@ _UNSAFE = re.compile(r"[^A-Za-z0-9_.+\- ]|^ | $| (?= )|\b(?=gnd|temper)\w", re.A
 def header_words(crossbar: LayeredCrossbar) -> dict[str, str]:
     """Those that differ from a Hopfield network's."""
     network, scaling = crossbar.network, crossbar.network.scaling
-    pairs = enumerate(zip(scaling.offset.tolist(), scaling.gain.tolist(), strict=True))
+    terms = (" ".join(map(repr, each)) for each in _terms(scaling))
     first = crossbar.units - network.outputs
     rule = "the highest value wins" if network.outputs > 1 else f"out{first} low, then high"
     labels = "".join(f"*   {json.dumps(label)}\n" for label in network.labels)
@@ -66,7 +71,7 @@ def header_words(crossbar: LayeredCrossbar) -> dict[str, str]:
         ),
         "sources": _PARTS.format(
             layers="".join(_layers(crossbar)),
-            scaling="".join(f"*   in{pin} {offset!r} {gain!r}\n" for pin, (offset, gain) in pairs),
+            scaling="".join(f"*   in{pin} {text}\n" for pin, text in enumerate(terms)),
             labels=labels and f"*\n* Labels, {rule}:\n{labels}",
         ),
     }
@@ -75,11 +80,13 @@ def header_words(crossbar: LayeredCrossbar) -> dict[str, str]:
 def input_cards(crossbar: LayeredCrossbar, probe: NDArray[Any]) -> str:
     """The sources that drive the input pins. A raw row stands in them as it is."""
     scaling = crossbar.network.scaling
-    rows = zip(probe.tolist(), scaling.offset.tolist(), scaling.gain.tolist(), strict=True)
-    function = _INPUTS.format(code_volts=crossbar.code_volts, low=scaling.low, high=scaling.high)
-    return function + "".join(
-        f"Vin{pin} in{pin} 0 {{volts{row!r}}}\n" for pin, row in enumerate(rows)
-    )
+    cards = [_INPUTS.format(code_volts=crossbar.code_volts, low=scaling.low, high=scaling.high)]
+    if scaling.knee.any():
+        cards.append(_BENT)
+    for pin, (raw, terms) in enumerate(zip(probe.tolist(), _terms(scaling), strict=True)):
+        function = "bent" if scaling.knee[pin] else "volts"
+        cards.append(f"Vin{pin} in{pin} 0 {{{function}{(raw, *terms)!r}}}\n")
+    return "".join(cards)
 
 
 def answer(crossbar: LayeredCrossbar) -> str:
@@ -106,6 +113,13 @@ def printable(label: str) -> str:
     return _UNSAFE.sub(
         lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode(errors="replace")), label
     )
+
+
+def _terms(scaling: Scaling) -> Iterator[tuple[float, ...]]:
+    """For each input, its offset, its gain, and its knee if it has one."""
+    columns = scaling.offset.tolist(), scaling.gain.tolist(), scaling.knee.tolist()
+    for offset, gain, knee in zip(*columns, strict=True):
+        yield (offset, gain, knee) if knee else (offset, gain)
 
 
 def _value(crossbar: LayeredCrossbar, unit: int, volts: str) -> str:

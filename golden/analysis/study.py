@@ -15,7 +15,13 @@ from hopfab.golden.binary import robustness
 from hopfab.golden.dynamics import recall
 from hopfab.golden.errors import InputError
 from hopfab.golden.graded.equilibria import Equilibria
-from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
+from hopfab.golden.network import (
+    BinaryNetwork,
+    DenseNetwork,
+    GradedNetwork,
+    LayeredNetwork,
+    Network,
+)
 from hopfab.golden.outcome import Status
 from hopfab.golden.schedule import Schedule
 from hopfab.golden.shares import Share
@@ -64,7 +70,7 @@ class Resilience:
 def resilience(
     network: Network, rng: np.random.Generator, schedule: Schedule = Schedule(), effort: float = 1
 ) -> Resilience:
-    if not (count := len(network.patterns)):
+    if isinstance(network, LayeredNetwork) or not (count := len(network.patterns)):
         return Resilience()
     noise = noise_curve(network, rng, schedule, effort)
     margins = network.margins.tolist() if isinstance(network, BinaryNetwork) else [None] * count
@@ -82,7 +88,7 @@ def resilience(
         return replace(found, unmeasured=f"no core can hold these weights. {refusal}")
 
 
-def _radii(network: Network) -> list[int | None]:
+def _radii(network: BinaryNetwork | DenseNetwork | GradedNetwork) -> list[int | None]:
     if isinstance(network, GradedNetwork):
         return [None] * len(network.patterns)
     if isinstance(network, DenseNetwork):

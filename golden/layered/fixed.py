@@ -205,5 +205,5 @@ def _check_width(bits: int, what: str, most: int = _MOST_BITS) -> None:
     if bits > most:
         raise InputError(
             f"This network needs {what} of {bits} bits, and the graded array has at most {most}; "
-            "narrower weights or inputs need fewer"
+            "narrower weights (--bits) or inputs (--input-bits) need fewer"
         )

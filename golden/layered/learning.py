@@ -21,6 +21,7 @@ _START = 0.5  # a first weight's standard deviation, as a share of its pace
 _NOISE, _MOST_NOISE = 0.1, 0.5  # of the gap between classes; of the inputs' spread
 _MOST_NEED = 2
 _GAP_ROWS, _GAP_OTHERS = 32, 8192
+_ROOMY_BITS = 16  # of a weight and an input together, which leave room for any sum of products
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +103,8 @@ def learn(
         noise = min(_NOISE * gap * min(need, _MOST_NEED), _MOST_NOISE * spread)
 
     quantiser, outputs = Quantiser(model, bits, kept), len(examples.labels)
+    if bits + scaling.bits > _ROOMY_BITS:
+        _check_widths(LayeredNetwork.of(quantiser.layers(), scaling))
     targets = np.eye(outputs, dtype=np.float32)[examples.classes]
     curve = descend(
         model, quantiser, inputs, targets, paces=paces, noise=noise, recipe=recipe, rng=rng
@@ -117,6 +120,14 @@ def real_states(model: Model, network: LayeredNetwork, rows: Reals) -> Array:
     inputs = network.scaling.unrounded(rows) / 2**network.scaling.shift
     values = model.run(inputs.astype(model.dtype).transpose(1, 2, 0))
     return values[:, -network.outputs :].transpose(2, 0, 1)
+
+
+def _check_widths(untrained: LayeredNetwork) -> None:
+    """Refuses what the graded array cannot hold. Training changes a sum's width but little."""
+    if not untrained.exact:
+        from hopfab.golden.layered.fixed import FixedLayers  # which few trainings need
+
+        FixedLayers.of(untrained)
 
 
 def _paces(model: Model, spread: float, frozen: Mapping[int, ArrayLike]) -> Array:

@@ -163,6 +163,10 @@ class Scaling:
         straight = self.knee * np.sinh(bent / np.where(self.knee, self.knee, np.inf))
         return self.offset + np.where(self.knee, straight, bent)
 
+    def random_rows(self, count: int, rng: np.random.Generator) -> Reals:
+        """Raw rows whose codes are uniform."""
+        return self.decode(rng.integers(self.low, self.high + 1, (count, len(self))))
+
 
 def _within(value: int, least: int, most: int, what: str) -> int:
     if not isinstance(value, Integral) or not least <= value <= most:

@@ -30,6 +30,7 @@ def batch(text: str) -> int | str:
     type=options.share,
     help="Or the share of each class to keep for that.  [default: 0.2]",
 )
+@click.option("--test-every", type=int, metavar="N", help="Or keep rows N, 2N, 3N… of the table.")
 @click.option(
     "--rule",
     type=click.Choice(["backprop", "perceptron", "delta", "competitive"]),

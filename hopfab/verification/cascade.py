@@ -1,5 +1,6 @@
 """One run of a feed-forward circuit against the golden cascade, and its label against one pass."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,13 @@ from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Reals
 from hopfab.verification.trajectory import Comparison, Reference
 
-SETTLED_TOLERANCE = 1e-4
-"""Of its swing, for each capacitor at the end. Time steps add no error to a circuit at rest."""
-
 
 class CascadeReference(Reference):
     """Every start leads to the same end, so no neighbours are solved.
 
-    A row is undecided if its label changes when the outputs' capacitors are off by
-    `SETTLED_TOLERANCE`. Its voltages are still held to both tolerances.
+    A row is undecided if the gap between its best scores is within the error that the run has on
+    them. That error is measured against the model, so a model that is not one pass still fails.
+    Its voltages are held to the tolerance either way.
     """
 
     def __init__(
@@ -32,48 +31,32 @@ class CascadeReference(Reference):
     ) -> None:
         super().__init__(crossbar, probe, seconds, rng, pairs=0)
         self._layered, network = crossbar, crossbar.network
-        one_pass = network.run(network.scaling.encode(probe))[-network.outputs :]
-        self._winner = int(network.classes(one_pass))
-
-        rested = self.golden.capacitor_volts[-1]
-        own = int(network.classes(self._scores(rested)))
-        favoured = np.arange(crossbar.units) == crossbar.units - network.outputs + own
-        nudge = SETTLED_TOLERANCE * self._swing * np.where(favoured, 1, -1)
-        nudged = self._scores(np.array([rested - nudge, rested + nudge]))
-        self._near_tie = bool((network.classes(nudged) != own).any())
+        self._one_pass = network.run(network.scaling.encode(probe))[-network.outputs :]
+        self._winner = int(network.classes(self._one_pass))
 
     def compare(self, run: Waveforms) -> Comparison:
-        found = super().compare(run)
-        difference = found.difference or self._settled_difference(run.capacitor_volts[-1])
-        return Comparison(self._near_tie, found.error, difference)
+        return replace(super().compare(run), undecided=self._near_tie(run.output_volts[-1]))
 
     def final_difference(self, output_volts: Reals) -> str | None:
         network = self._layered.network
         winner = int(network.classes(self._layered.scores(output_volts)))
-        if network.labels and winner != self._winner and not self._near_tie:
+        if network.labels and winner != self._winner and not self._near_tie(output_volts):
             got, wanted = (listing([network.labels[place]]) for place in (winner, self._winner))
             return f"the circuit settles on the label {got}, and one pass gives {wanted}"
         return super().final_difference(output_volts)
 
-    def printed_difference(self, printed: str) -> str | None:
+    def printed_difference(self, printed: str, output_volts: Reals) -> str | None:
         labels = self._layered.network.labels
-        if labels and not self._near_tie:
+        if labels and not self._near_tie(output_volts):
             line = f"label: {printable(labels[self._winner])}".strip()
             if line not in map(str.strip, printed.splitlines()):
                 return f"the deck does not print `{line}`, which one pass gives"
         return None
 
-    def _settled_difference(self, volts: Reals) -> str | None:
-        wanted = self.golden.capacitor_volts[-1]
-        wrong = np.flatnonzero(np.abs(volts - wanted) > SETTLED_TOLERANCE * self._swing)
-        if not len(wrong):
-            return None
-        return (
-            f"the capacitor of unit {wrong[0]} settles at {volts[wrong[0]]:.6g} V in ngspice and "
-            f"at {wanted[wrong[0]]:.6g} V in the golden model"
-        )
-
-    def _scores(self, capacitor_volts: Reals) -> Reals:
+    def _near_tie(self, output_volts: Reals) -> bool:
+        """Whether errors of the size that these outputs have could change the label."""
         crossbar = self._layered
-        outputs = crossbar.model.outputs(capacitor_volts / crossbar.potential_volts)
-        return crossbar.scores(outputs * crossbar.scale.supply)
+        errors = crossbar.scores(output_volts) - crossbar.scores(self.golden.output_volts[-1])
+        nudge = np.abs(errors) * np.where(np.arange(len(errors)) == self._winner, 1, -1)
+        nudged = self._one_pass + np.array([nudge, -nudge])
+        return bool((crossbar.network.classes(nudged) != self._winner).any())

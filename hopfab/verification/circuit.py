@@ -28,7 +28,7 @@ from hopfab.golden.progress import progress
 from hopfab.verification import sampling
 from hopfab.verification.annealed import AnnealReference
 from hopfab.verification.cascade import CascadeReference
-from hopfab.verification.probes import ProbeSet
+from hopfab.verification.probes import TEST, ProbeSet
 from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
 
@@ -170,7 +170,9 @@ class Trial:
         files = deck.files(self.network, self.crossbar, self.subcircuit, probe, about)
         outputs, printed = run_deck(self.crossbar, self.subcircuit, files[name])
         reference = self._reference(probe, np.zeros(1))
-        where = reference.final_difference(outputs) or reference.printed_difference(printed)
+        where = reference.final_difference(outputs) or reference.printed_difference(
+            printed, outputs
+        )
         if where and self.crossbar.anneal and self._ends_soundly(probe, outputs):
             return []
         return [self._mismatch(name, where, probe, None)] if where else []
@@ -246,15 +248,15 @@ def _all_undecided(findings: dict[int, _Finding]) -> bool:
 
 def _too_many_undecided(drawn: ProbeSet, findings: dict[int, _Finding]) -> str | None:
     """What to say if over the allowed share of the noisy probes is undecided."""
-    noisy = np.flatnonzero(sampling.of_held(drawn, "noisy") | (drawn.kinds == sampling.TEST))
+    noisy = np.flatnonzero(sampling.of_held(drawn, "noisy") | (drawn.kinds == TEST))
     doubtful = sum(findings[row].comparison.undecided for row in noisy.tolist())
     if doubtful <= _MOST_UNDECIDED * len(noisy):
         return None
     if isinstance(drawn.network, LayeredNetwork):
         return (
-            f"{doubtful} of {len(noisy)} test rows lie within the tolerance of a tie between "
-            f"labels, which is over {_MOST_UNDECIDED:.0%}; more --probes would tell whether that "
-            "is chance, and more hidden units or bits may widen the margins"
+            f"{doubtful} of {len(noisy)} test rows lie within the circuit's error of a tie "
+            f"between labels, which is over {_MOST_UNDECIDED:.0%}; more --probes would tell "
+            "whether that is chance, and more hidden units or bits may widen the margins"
         )
     few = len(noisy) < sampling.LEAST_NOISY
     return (
@@ -282,7 +284,7 @@ def _shortfalls(drawn: ProbeSet, findings: dict[int, _Finding]) -> list[str]:
     if too_many := _too_many_undecided(drawn, findings):
         problems.append(too_many)
     elif _all_undecided(findings) and isinstance(drawn.network, LayeredNetwork):
-        problems.append("Every probe is undecided: its scores lie within the tolerance of a tie")
+        problems.append("Every probe is undecided: its scores lie within their error of a tie")
     elif _all_undecided(findings):
         problems.append(
             "Every probe is undecided: this network's course changes within the tolerance, as "

@@ -123,8 +123,7 @@ def extreme_rows(network: LayeredNetwork, signs: NDArray[Any]) -> Reals:
 
 def random_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
     if isinstance(network, LayeredNetwork):
-        scaling = network.scaling
-        return scaling.decode(rng.integers(scaling.low, scaling.high + 1, (count, network.inputs)))
+        return network.scaling.random_rows(count, rng)
     if isinstance(network, GradedNetwork):
         return rng.uniform(-_NEAR_RAIL, _NEAR_RAIL, (count, network.units))
     return random_states(rng, count, network.units)

@@ -7,18 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.analog.crossbar import with_circuit
-from hopfab.analog.deck import random_rows
 from hopfab.analog.neurons import Neuron
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network, StochasticNetwork
-from hopfab.verification.probes import ProbeSet, draw, random_probes
+from hopfab.verification.probes import TEST, ProbeSet, draw, random_probes
 
 SECOND_SAMPLE = 4
 """Its size, in times the other probes of the first."""
 LEAST_NOISY = 40
 """The fewest noisy probes on which a share of a few percent can be judged."""
-TEST = "test row"
-"""The kind of probe that is to a layered network what a noisy one is to a memory."""
 
 _MOST_STORED = 128
 _RANDOM_ROWS = 4  # these drive every input, as test rows may not
@@ -59,8 +56,6 @@ def with_more_noisy(drawn: ProbeSet, others: int, rng: np.random.Generator) -> P
 def with_more_random(drawn: ProbeSet, count: int, rng: np.random.Generator) -> ProbeSet:
     """These probes, and then ``count`` random ones."""
     network = drawn.network
-    if isinstance(network, LayeredNetwork):
-        return _joined(drawn, _of_kind(network, random_rows(network, count, rng), "random"))
     return _joined(drawn, _of_kind(network, random_probes(network, count, rng), "random"))
 
 

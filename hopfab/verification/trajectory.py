@@ -127,7 +127,7 @@ class Reference:
             f"ngspice and at {wanted[wrong[0]]:.4g} V in the golden model"
         )
 
-    def printed_difference(self, printed: str) -> str | None:
+    def printed_difference(self, printed: str, output_volts: Reals) -> str | None:
         """What is wrong in a deck's words, beside the outputs' voltages."""
         return None
 

@@ -1,4 +1,5 @@
 import csv
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from hopfab.golden.errors import InputError
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
 from hopfab.verification.circuit import check_circuit
+from hopfab.verification.verdict import Check
 
 SCALING = Scaling.of([1, -2, 0, 0.5, 3], [2.5, 1, 0.5, 4, 0], -8, 7, 3)
 SHAPES = [
@@ -81,6 +83,16 @@ def test_the_deck_scales_a_raw_row_and_prints_scores_and_label(tmp_path: Path) -
     assert re.findall(r"^label: (.*\S)", text, re.M) == ["abc"[wanted.argmax()]]
 
 
+def test_the_deck_bends_skewed_inputs(tmp_path: Path) -> None:
+    scaling = Scaling.of([-1, 5, 0], [40, -30, 2], 0, 255, knee=[0.5, 2, 0])
+    layers = [Layer.of(np.eye(3), np.zeros(3), "linear")]
+    network = LayeredNetwork.of(layers, scaling, "abc", test_rows=[[9, -20, 7]])
+    codes = [round(20 * math.asinh(20)), round(60 * math.asinh(12.5)), 14]
+    scores = re.findall(r"^score \d = (\S+)", printed(network, tmp_path), re.M)
+    assert list(map(float, scores)) == codes
+    assert "in1 5.0 -30.0 2.0\n" in (tmp_path / "hopfield.lib").read_text()
+
+
 @pytest.mark.parametrize(
     ("label", "shown"),
     [
@@ -113,7 +125,7 @@ def test_the_check_passes_and_fails_on_a_wrong_resistor(
 
     text, edited = spice.files(network)["hopfield.lib"], tmp_path / "edited.lib"
     card = re.search(r"^(Rw0_in\d \S+ \S+) (\S+)", text, re.M)
-    edited.write_text(text.replace(card[0], f"{card[1]} {1.02 * float(card[2])}"))
+    edited.write_text(text.replace(card[0], f"{card[1]} {1.5 * float(card[2])}"))
     check = check_circuit(network, probes=2, subckt=edited)
     assert not check.passed
     check.first.leave(tmp_path)
@@ -135,12 +147,27 @@ def test_the_check_fails_if_the_deck_prints_another_label(monkeypatch: pytest.Mo
     assert "does not print" in check_circuit(layered("tanh", "linear"), probes=1).first.where
 
 
-def test_rows_near_a_tie_are_undecided_and_fail_the_check() -> None:
-    twins = Layer.of([[30000, 1], [30000, -1]], [0, 0], "linear")
-    rows = [[3, 1], [2, -1], [0, 3]]
-    network = LayeredNetwork.of([twins], Scaling.identity(2, -3, 3), "ab", test_rows=rows)
-    check = check_circuit(network, probes=3)
-    assert (check.undecided, check.mismatches) == (2, 0)
+def with_a_resistor_off(rows: list[list[int]], factor: float, folder: Path) -> Check:
+    """Each score is its own input, and the first one's resistor is times ``factor``."""
+    layers = [Layer.of(np.eye(2), [0, 0], "linear")]
+    network = LayeredNetwork.of(layers, Scaling.identity(2, 0, 1000), "ab", test_rows=rows)
+    text, edited = spice.files(network)["hopfield.lib"], folder / "edited.lib"
+    card = re.search(r"^(Rw0_in0 \S+ \S+) (\S+)", text, re.M)
+    edited.write_text(text.replace(card[0], f"{card[1]} {factor * float(card[2])}"))
+    return check_circuit(network, probes=len(rows), subckt=edited)
+
+
+@pytest.mark.parametrize(("factor", "passes"), [(1.05, True), (1.08, False)])
+def test_voltages_are_held_to_one_percent(factor: float, passes: bool, tmp_path: Path) -> None:
+    check = with_a_resistor_off([[900, 100], [100, 900]], factor, tmp_path)
+    assert (check.passed, check.max_error < 0.01, check.undecided) == (passes, passes, 0)
+
+
+def test_a_row_is_undecided_only_within_its_measured_error(tmp_path: Path) -> None:
+    rows = [[900, 899], [900, 890], [100, 900]]
+    assert with_a_resistor_off(rows, 1, tmp_path).passed
+    check = with_a_resistor_off(rows, 1.02, tmp_path)
+    assert (check.undecided, check.mismatches) == (1, 0)
     assert "tie between labels" in check.problems[0]
 
 

@@ -80,6 +80,19 @@ def test_rows_that_are_held_out_are_not_trained_on():
     assert apart.to_bytes() == network.to_bytes() != hopfab.train(rows, labels, seed=1).to_bytes()
 
 
+def test_every_fifth_row_of_the_table_can_be_held_out():
+    (rows, labels), fifth = blobs(), np.s_[4::5]
+    kept = np.delete(rows, fifth, axis=0), np.delete(labels, fifth)
+    apart = hopfab.train(*kept, test=rows[fifth], test_labels=labels[fifth], epochs=3)
+    assert hopfab.train(rows, labels, test_every=5, epochs=3).to_bytes() == apart.to_bytes()
+
+
+def test_widths_beyond_the_array_are_refused_before_training(monkeypatch):
+    monkeypatch.delattr("hopfab.golden.layered.learning.descend")
+    with pytest.raises(hopfab.InputError, match="--input-bits"):
+        hopfab.train(*blobs(), bits=16, input_bits=15)
+
+
 @pytest.mark.parametrize("unit", ["logistic", "threshold"])
 def test_frozen_weights_stay_and_the_others_learn(unit):
     rows, labels = blobs()
@@ -105,6 +118,10 @@ def test_frozen_weights_stay_and_the_others_learn(unit):
         (XOR, {"bits": 1}, "bits"),
         (XOR, {"batch": 0}, "--batch"),
         (XOR, {"holdout": 1}, "--holdout"),
+        (XOR, {"test_every": 1}, "--test-every is from 2 to 4"),
+        (XOR, {"test_every": 2, "holdout": 0}, "without --test-every"),
+        (XOR, {"test_every": 2, "test": XOR}, "without --test"),
+        ([[1, 0], [2, 1], [3, 0], [4, 1]], {"test_every": 2}, "no row to train on"),
         (XOR, {"frozen": [0]}, "--start"),
         (XOR, {"rule": "delta", "rate": 0.1}, "--rule backprop"),
     ],
