@@ -12,14 +12,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hopfab.analog.scale import Scale as Scale
-    from hopfab.analysing import analyze as analyze
+    from hopfab.api.analysing import analyze as analyze
+    from hopfab.api.building import build as build
+    from hopfab.api.building import spice as spice
+    from hopfab.api.building import verilog as verilog
+    from hopfab.api.estimators import from_sklearn as from_sklearn
+    from hopfab.api.fitting import fit as fit
+    from hopfab.api.gating import gate as gate
+    from hopfab.api.networks import import_weights as import_weights
+    from hopfab.api.networks import store as store
+    from hopfab.api.recalling import recall as recall
+    from hopfab.api.sampler import Sampler as Sampler
+    from hopfab.api.solving import solve as solve
+    from hopfab.api.training import train as train
+    from hopfab.api.yielding import estimate_yield as estimate_yield
     from hopfab.backends.rtl import driver as driver
-    from hopfab.building import build as build
-    from hopfab.building import spice as spice
-    from hopfab.building import verilog as verilog
-    from hopfab.estimators import from_sklearn as from_sklearn
-    from hopfab.fitting import fit as fit
-    from hopfab.gating import gate as gate
     from hopfab.golden.census import census as census
     from hopfab.golden.errors import InputError as InputError
     from hopfab.golden.graded.systems import CohenGrossberg as CohenGrossberg
@@ -33,15 +40,8 @@ if TYPE_CHECKING:
     from hopfab.golden.stochastic.learning import BoltzmannMachine as BoltzmannMachine
     from hopfab.hdl.binary.core import BinaryCore as BinaryCore
     from hopfab.hdl.graded.core import GradedCore as GradedCore
-    from hopfab.networks import import_weights as import_weights
-    from hopfab.networks import store as store
-    from hopfab.recalling import recall as recall
-    from hopfab.sampler import Sampler as Sampler
-    from hopfab.solving import solve as solve
     from hopfab.toolchain import ToolError as ToolError
-    from hopfab.training import train as train
     from hopfab.verification.verifying import verify as verify
-    from hopfab.yielding import estimate_yield as estimate_yield
 
 _HOMES = {
     "BinaryCore": "hdl.binary.core",
@@ -54,27 +54,28 @@ _HOMES = {
     "InputError": "golden.errors",
     "LayeredNetwork": "golden.network",
     "MichelLiPorod": "golden.graded.systems",
-    "Sampler": "sampler",
+    "Sampler": "api.sampler",
     "Scale": "analog.scale",
     "StochasticNetwork": "golden.network",
     "ToolError": "toolchain",
-    "analyze": "analysing",
-    "build": "building",
+    "analyze": "api.analysing",
+    "build": "api.building",
     "census": "golden.census",
     "driver": "backends.rtl",
-    "estimate_yield": "yielding",
-    "fit": "fitting",
-    "from_sklearn": "estimators",
-    "gate": "gating",
-    "import_weights": "networks",
+    "estimate_yield": "api.yielding",
+    "fit": "api.fitting",
+    "from_sklearn": "api.estimators",
+    "gate": "api.gating",
+    "import_weights": "api.networks",
     "load": "golden.network",
-    "recall": "recalling",
-    "solve": "solving",
-    "spice": "building",
-    "store": "networks",
-    "train": "training",
+    "recall": "api.recalling",
+    "solve": "api.solving",
+    "spice": "api.building",
+    "store": "api.networks",
+    "sweep": "api.sweeping",
+    "train": "api.training",
     "verify": "verification.verifying",
-    "verilog": "building",
+    "verilog": "api.building",
 }
 __all__ = [name for name in _HOMES if name != "Sampler"]  # which needs the extra `dimod`
 

@@ -8,6 +8,7 @@ import numpy as np
 import serial
 
 import hopfab
+from hopfab.api.recalling import starts
 from hopfab.cli import answers
 from hopfab.cli.running import Answer, answering
 from hopfab.golden.outcome import Recall
@@ -15,7 +16,6 @@ from hopfab.golden.schedule import Schedule, Update
 from hopfab.hdl.driver import settings
 from hopfab.hdl.registers import LAYOUT, SHAPE, STEPS
 from hopfab.readers import Source, read_probes
-from hopfab.recalling import starts
 
 from .link import Link
 from .protocol import BAUD

@@ -7,8 +7,8 @@ import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
-from hopfab.golden.layered.backprop import Model
-from hopfab.golden.layered.learning import shapes_of
+from hopfab.golden.layered.rules.backprop import Model
+from hopfab.golden.layered.rules.learning import shapes_of
 from hopfab.golden.network import Scaling, check_units
 
 

@@ -39,7 +39,7 @@ from hopfab.cli.running import Answer, answering
 @answering
 def analyze(net: Path, output: Path | None, **rest: Any) -> Answer:
     """Find fixed points and cycles, or equilibria; measure basins, margins and fail-soft."""
-    from hopfab.analysing import MOST_DRAWN_UNITS, GradedAnalysis
+    from hopfab.api.analysing import MOST_DRAWN_UNITS, GradedAnalysis
     from hopfab.cli.analysis import equilibria, landscape, resilience
 
     found = hopfab.analyze(net, output, **rest)

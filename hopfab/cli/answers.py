@@ -10,7 +10,7 @@ from hopfab.cli.running import Answer
 from hopfab.golden.errors import listing
 
 if TYPE_CHECKING:
-    from hopfab.fitting import Fit
+    from hopfab.api.fitting import Fit
     from hopfab.golden.network import Network
     from hopfab.golden.outcome import Recall
     from hopfab.golden.patterns import Patterns

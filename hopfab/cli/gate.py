@@ -32,7 +32,7 @@ def gate(table: str, output: Path | None, **rest: Any) -> Answer:
     TABLE is the outputs as a word, such as 0110 for XOR, or a file with rows of inputs and then
     outputs. An output of ? may be either.
     """
-    from hopfab import gating
+    from hopfab.api import gating
     from hopfab.golden.network.archive import check_replaceable
 
     if output:

@@ -14,7 +14,7 @@ from hopfab.cli.options import PATH, given
 from hopfab.cli.running import Answer, answering
 
 if TYPE_CHECKING:
-    from hopfab.solving import Solution
+    from hopfab.api.solving import Solution
 
 _MOST_PRINTED = 2000  # variables
 

@@ -16,9 +16,9 @@ from hopfab.cli.running import Answer, answering
 from hopfab.golden.errors import listing
 
 if TYPE_CHECKING:
+    from hopfab.api.yielding import Allowance, Yield
     from hopfab.golden.shares import Share
     from hopfab.verification.samples import CrossCheck
-    from hopfab.yielding import Allowance, Yield
 
 
 @click.command("yield")

@@ -1,8 +1,6 @@
 """The report: one HTML file on a network and its verification.
 
-`findings`, `curves` and `labelling` run what the report shows; `pictures`, `plots`, `overview`,
-`portrait`, `solutions` and `layers` draw it; `schematic` picks a neuron to draw; and `page` fills
-the templates.
+`gathering` runs what it shows, `page` fills the templates, and the other modules draw.
 """
 
 from hopfab.report.page import render

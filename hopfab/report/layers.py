@@ -8,7 +8,7 @@ from hopfab.golden.fixed import Reals
 from hopfab.golden.layered.cascade import BuildUp
 from hopfab.golden.network import LayeredNetwork
 from hopfab.report.figures import GREY
-from hopfab.report.labelling import Labelling
+from hopfab.report.gathering.labelling import Labelling
 from hopfab.report.pictures import POSITIVE
 from hopfab.report.plots import SERIES, plot, ticks
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from hopfab.analysing import Analysis, GradedAnalysis
+from hopfab.api.analysing import Analysis, GradedAnalysis
 from hopfab.golden.analysis.damage import DamageCurve
 from hopfab.golden.analysis.landscape import Landscape
 from hopfab.golden.analysis.noise import NoiseCurve

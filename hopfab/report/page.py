@@ -13,6 +13,7 @@ from hopfab.analog.cost import SETTLING_BAND
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
+from hopfab.api.solving import Solution
 from hopfab.golden.continuous.model import is_symmetric
 from hopfab.golden.errors import listing
 from hopfab.golden.layered.cascade import RATE_SHIFT
@@ -26,11 +27,11 @@ from hopfab.golden.network import (
 )
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.schedule import Schedule
-from hopfab.report import figures, labelling, layers, pictures, plots, portrait, solutions
-from hopfab.report.curves import trials
-from hopfab.report.findings import Core, Findings, gather
-from hopfab.report.schematic import Schematic
-from hopfab.solving import Solution
+from hopfab.report import figures, layers, pictures, plots, portrait, solutions
+from hopfab.report.gathering import labelling
+from hopfab.report.gathering.curves import trials
+from hopfab.report.gathering.findings import Core, Findings, gather
+from hopfab.report.gathering.schematic import Schematic
 from hopfab.verification.trajectory import tolerance
 from hopfab.verification.verdict import Verdict
 

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.outcome import Status
 from hopfab.report import overview
-from hopfab.report.findings import Example, Transient
+from hopfab.report.gathering.findings import Example, Transient
 from hopfab.report.pictures import NEGATIVE, POSITIVE
 
 P = ParamSpec("P")

@@ -8,8 +8,8 @@ from matplotlib.ticker import EngFormatter, LogLocator
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.ising.problems import MaxCut, Tour
 from hopfab.report import pictures
-from hopfab.report.curves import Trials
 from hopfab.report.figures import GREY
+from hopfab.report.gathering.curves import Trials
 from hopfab.report.pictures import NEGATIVE, POSITIVE, Picture
 from hopfab.report.plots import plot
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hopfab.analysing import GradedAnalysis
+from hopfab.api.analysing import GradedAnalysis
 from hopfab.cli.analysis.tables import table
 from hopfab.cli.running import Answer
 from hopfab.golden.errors import listing

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hopfab.analysing import BinaryAnalysis
+from hopfab.api.analysing import BinaryAnalysis
 from hopfab.cli.analysis.tables import table
 from hopfab.cli.running import Answer
 from hopfab.golden.analysis.cycles import Cycle

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from hopfab.analysing import Analysis
+from hopfab.api.analysing import Analysis
 from hopfab.cli import answers
 from hopfab.cli.analysis.tables import table
 from hopfab.cli.running import Answer

@@ -8,16 +8,8 @@ import numpy as np
 from hopfab.backends.rtl import shards
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.driver import Driver
-from hopfab.verification.digital import (
-    binary,
-    dense,
-    graded,
-    layered,
-    moves,
-    protocol,
-    stochastic,
-    wired,
-)
+from hopfab.verification.digital import moves, protocol
+from hopfab.verification.digital.kinds import binary, dense, graded, layered, stochastic, wired
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session

@@ -7,12 +7,12 @@ import pytest
 
 from hopfab import build, import_weights
 from hopfab.analog.scale import Scale
-from hopfab.gating import gate
+from hopfab.api.gating import gate
 from hopfab.golden.layered.dynamics import recall
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
 from hopfab.report import render
-from hopfab.report.labelling import Confusion
+from hopfab.report.gathering.labelling import Confusion
 from hopfab.verification.verdict import Check, Verdict
 
 RTL = Check(on="rtl", what="the core", probes=40, mismatches=0)

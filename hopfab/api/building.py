@@ -64,7 +64,7 @@ def verilog(
 
     from hopfab.backends.rtl import Design, driver
     from hopfab.hdl.graded.driver import GradedDriver
-    from hopfab.verification.digital.graded import against_real
+    from hopfab.verification.digital.kinds.graded import against_real
 
     design = Design(driver(as_network(network), **core), name=checked_name(name))
     if isinstance(design.driver, GradedDriver):

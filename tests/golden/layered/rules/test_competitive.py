@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from hopfab import InputError
-from hopfab.golden.layered import competitive
-from hopfab.golden.layered.competitive import compete
+from hopfab.golden.layered.rules import competitive
+from hopfab.golden.layered.rules.competitive import compete
 from hopfab.golden.network.layers import Scaling
 
 SCALING = Scaling.of([0, 0], [8, 8], -128, 127, shift=7)

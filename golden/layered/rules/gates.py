@@ -6,8 +6,8 @@ import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers
-from hopfab.golden.layered.covering import Cover, cover
-from hopfab.golden.layered.perceptron import Learned, delta, perceptron
+from hopfab.golden.layered.rules.covering import Cover, cover
+from hopfab.golden.layered.rules.perceptron import Learned, delta, perceptron
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
 from hopfab.golden.threshold import demands, separate

@@ -12,7 +12,8 @@ from hopfab.golden.fixed import Integers
 from hopfab.golden.limits import MAX_STEPS
 from hopfab.golden.network import BinaryNetwork, LayeredNetwork
 from hopfab.golden.schedule import Schedule
-from hopfab.verification.digital import binary, moves
+from hopfab.verification.digital import moves
+from hopfab.verification.digital.kinds import binary
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session

@@ -88,7 +88,7 @@ def test_every_fifth_row_of_the_table_can_be_held_out():
 
 
 def test_widths_beyond_the_array_are_refused_before_training(monkeypatch):
-    monkeypatch.delattr("hopfab.golden.layered.learning.descend")
+    monkeypatch.delattr("hopfab.golden.layered.rules.learning.descend")
     with pytest.raises(hopfab.InputError, match="--input-bits"):
         hopfab.train(*blobs(), bits=16, input_bits=15)
 

@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from hopfab.golden.errors import InputError, is_within
-from hopfab.golden.layered.backprop import LOSSES, Loss, Model
-from hopfab.golden.layered.optimisers import Adam, Momentum
-from hopfab.golden.layered.rounding import Quantiser
+from hopfab.golden.layered.rules.backprop import LOSSES, Loss, Model
+from hopfab.golden.layered.rules.optimisers import Adam, Momentum
+from hopfab.golden.layered.rules.rounding import Quantiser
 from hopfab.golden.network.base import Array
 from hopfab.golden.progress import progress
 

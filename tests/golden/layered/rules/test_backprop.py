@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from hopfab.golden.layered.backprop import Model, Shape
-from hopfab.golden.layered.learning import shapes_of
-from hopfab.golden.layered.optimisers import Adam, Momentum
-from hopfab.golden.layered.rounding import Quantiser
+from hopfab.golden.layered.rules.backprop import Model, Shape
+from hopfab.golden.layered.rules.learning import shapes_of
+from hopfab.golden.layered.rules.optimisers import Adam, Momentum
+from hopfab.golden.layered.rules.rounding import Quantiser
 from hopfab.golden.network import LayeredNetwork, Scaling
 
 CURVES = {

@@ -11,12 +11,12 @@ from hopfab.analog.imperfections import kinds, lot
 from hopfab.analog.imperfections.circuit import ImperfectCrossbar
 from hopfab.analog.imperfections.holding import Holding
 from hopfab.analog.imperfections.sensitivity import sensitivity
+from hopfab.api.yielding import GRADES
 from hopfab.cli import main
 from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.golden.rules.michel import synthesise
 from hopfab.verification.samples import chosen
-from hopfab.yielding import GRADES
 
 NETWORK = hopfab.store(random_states(np.random.default_rng(3), 6, 16), rule="projection")
 

@@ -8,7 +8,8 @@ from hopfab.golden.patterns import random_states
 from hopfab.golden.schedule import SEEDS, Schedule
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.stochastic.driver import StochasticDriver
-from hopfab.verification.digital import binary, moves
+from hopfab.verification.digital import moves
+from hopfab.verification.digital.kinds import binary
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session

@@ -5,8 +5,8 @@ from typing import Literal
 import numpy as np
 
 from hopfab.golden.fixed import largest
-from hopfab.golden.layered import perceptron
-from hopfab.golden.layered.learning import Examples
+from hopfab.golden.layered.rules import perceptron
+from hopfab.golden.layered.rules.learning import Examples
 from hopfab.golden.network import Layer, LayeredNetwork, Scaling
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers
-from hopfab.golden.layered.gates import Rule, synthesise
+from hopfab.golden.layered.rules.gates import Rule, synthesise
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.threshold import MAX_INPUTS, corners
 from hopfab.readers.arrays import read_array

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hopfab import InputError
-from hopfab.golden.layered.gates import synthesise
-from hopfab.golden.layered.perceptron import delta, perceptron
+from hopfab.golden.layered.rules.gates import synthesise
+from hopfab.golden.layered.rules.perceptron import delta, perceptron
 from hopfab.golden.threshold import corners, realize
 
 

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers, Reals
-from hopfab.golden.layered.backprop import Loss, Model, Shape
-from hopfab.golden.layered.descent import Recipe, descend
-from hopfab.golden.layered.rounding import Quantiser
+from hopfab.golden.layered.rules.backprop import Loss, Model, Shape
+from hopfab.golden.layered.rules.descent import Recipe, descend
+from hopfab.golden.layered.rules.rounding import Quantiser
 from hopfab.golden.network import LayeredNetwork, Scaling
 from hopfab.golden.network.base import Array
 from hopfab.golden.network.layers import Unit

@@ -11,7 +11,7 @@ from hopfab.golden.layered.cascade import BuildUp, cascade
 from hopfab.golden.layered.dynamics import recall
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.outcome import Recall
-from hopfab.report.findings import Core, Transient, on_circuit, on_core
+from hopfab.report.gathering.findings import Core, Transient, on_circuit, on_core
 from hopfab.verification.verdict import Verdict
 
 _SHOWN = 6  # rows, or steps of a sequence

@@ -3,7 +3,7 @@ import pytest
 
 from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import random_states
-from hopfab.report.curves import descent
+from hopfab.report.gathering.curves import descent
 
 
 @pytest.mark.parametrize("seed", range(5))

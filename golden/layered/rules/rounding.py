@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hopfab.golden.fixed import largest
-from hopfab.golden.layered.backprop import Model, Parameters
+from hopfab.golden.layered.rules.backprop import Model, Parameters
 from hopfab.golden.limits import MAX_BIAS
 from hopfab.golden.network import Layer
 from hopfab.golden.network.base import Array

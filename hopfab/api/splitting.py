@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError, is_within, listing
 from hopfab.golden.fixed import Integers
-from hopfab.golden.layered.learning import Examples
+from hopfab.golden.layered.rules.learning import Examples
 from hopfab.readers.cells import number
 from hopfab.readers.labelled import Table, in_order
 

@@ -13,7 +13,7 @@ from hopfab.analog.imperfections.sensitivity import Sensitivity, sensitivity
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.analog.waveforms import Waveforms
-from hopfab.analysing import MOST_DRAWN_UNITS
+from hopfab.api.analysing import MOST_DRAWN_UNITS
 from hopfab.backends import spice
 from hopfab.golden.analysis.landscape import Landscape, survey
 from hopfab.golden.analysis.noise import noise_levels, noisy, sources
@@ -24,7 +24,7 @@ from hopfab.golden.graded.equilibria import Equilibria, search
 from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork, Network
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.schedule import Schedule
-from hopfab.report.curves import descent
+from hopfab.report.gathering.curves import descent
 from hopfab.toolchain.errors import ToolError
 from hopfab.verification.probes import ProbeSet, random_probes
 from hopfab.verification.verdict import Verdict

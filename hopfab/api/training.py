@@ -6,18 +6,18 @@ from typing import Any, Literal, TypeAlias, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfab.api.splitting import examples_of, labels_of, split, split_every
 from hopfab.arguments import PathLike, as_network, refuse
 from hopfab.golden.errors import InputError, check_seed, is_within
 from hopfab.golden.fixed import DEFAULT_BITS, check_bits
-from hopfab.golden.layered import learning, scaling
-from hopfab.golden.layered.backprop import Loss
-from hopfab.golden.layered.descent import Method, Recipe
-from hopfab.golden.layered.learning import Examples
+from hopfab.golden.layered.rules import learning, scaling
+from hopfab.golden.layered.rules.backprop import Loss
+from hopfab.golden.layered.rules.descent import Method, Recipe
+from hopfab.golden.layered.rules.learning import Examples
 from hopfab.golden.limits import MAX_BITS, MAX_STEPS, MAX_UNITS
 from hopfab.golden.network import LayeredNetwork, Scaling, check_units
 from hopfab.readers import Source
 from hopfab.readers.labelled import read_labelled
-from hopfab.splitting import examples_of, labels_of, split, split_every
 
 Rule: TypeAlias = Literal["backprop", "perceptron", "delta", "competitive"]
 Hidden: TypeAlias = Literal["logistic", "tanh", "threshold"]
@@ -197,7 +197,7 @@ def _one_layer(
     epochs: int | None,
     seed: int,
 ) -> LayeredNetwork:
-    from hopfab.golden.layered import competitive, perceptron, single  # which need Numba
+    from hopfab.golden.layered.rules import competitive, perceptron, single  # which need Numba
 
     if rule != "competitive":
         refuse(f"is not for --rule {rule}, which has one layer", hidden=hidden)

@@ -7,7 +7,8 @@ import numpy as np
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.graded.layered import LayeredDriver
-from hopfab.verification.digital import graded, moves
+from hopfab.verification.digital import moves
+from hopfab.verification.digital.kinds import graded
 from hopfab.verification.digital.moves import Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hopfab.api.splitting import examples_of
 from hopfab.golden.fixed import check_bits
-from hopfab.golden.layered import estimators, learning, scaling
-from hopfab.golden.layered.rounding import Quantiser
+from hopfab.golden.layered import estimators
+from hopfab.golden.layered.rules import learning, scaling
+from hopfab.golden.layered.rules.rounding import Quantiser
 from hopfab.golden.network import LayeredNetwork
 from hopfab.readers import Source
 from hopfab.readers.labelled import read_labelled, read_rows, spelled
-from hopfab.splitting import examples_of
 
 _log = logging.getLogger(__name__)
 

@@ -87,6 +87,6 @@ def test_unknown_settings_are_warned_of():
 
 def test_without_dimod_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "dimod", None)
-    monkeypatch.delitem(sys.modules, "hopfab.sampler")
+    monkeypatch.delitem(sys.modules, "hopfab.api.sampler")
     with pytest.raises(ImportError, match=r"pip install 'hopfab\[dimod\]'"):
-        importlib.import_module("hopfab.sampler")
+        importlib.import_module("hopfab.api.sampler")

@@ -1,6 +1,6 @@
 import numpy as np
 
-from hopfab.golden.layered.scaling import fitted
+from hopfab.golden.layered.rules.scaling import fitted
 
 
 def test_small_whole_numbers_lose_nothing():

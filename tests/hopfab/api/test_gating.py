@@ -6,8 +6,8 @@ from click.testing import CliRunner
 
 import hopfab
 from hopfab import InputError
+from hopfab.api.gating import gate
 from hopfab.cli.gate import gate as command
-from hopfab.gating import gate
 
 
 def computed(network, rows):

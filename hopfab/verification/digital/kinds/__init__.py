@@ -1,0 +1,1 @@
+"""The scenes that are particular to each kind of core: one `Repertoire` a module."""
