@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.analog import deck
+from hopfab.analog.cards import output_pins
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.kinds import kind_of
 from hopfab.analog.ngspice.tabulating import tabulate
 from hopfab.analog.simulation import patience
-from hopfab.analog.subcircuit import Subcircuit, output_pins
+from hopfab.analog.subcircuit import Subcircuit
 from hopfab.golden.fixed import Reals
 
 SETTLING_BAND = 0.01
@@ -66,7 +68,7 @@ def _run(crossbar: Crossbar, probe: NDArray[Any], seconds: float) -> tuple[Reals
     table = tabulate(
         deck.bench(crossbar, subcircuit.name)
         + saved
-        + deck.initial(crossbar, probe)
+        + kind_of(crossbar).probe_cards(probe)
         + subcircuit.text,
         deck.transient(crossbar, seconds / crossbar.scale.tau),
         [*outputs, *sources, *sources.values()],

@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PySpice.Spice.Netlist import Circuit
 
+from hopfab.analog.cards import capacitor_pins, fold, number, output_pins
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.deck import bench
 from hopfab.analog.ngspice.pool import SimulationError, Worker, complaint
-from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, fold, number, output_pins
+from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.continuous.lagging import LaggingModel
 from hopfab.golden.fixed import Reals

@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hopfab.analog.cards import capacitor_pins, number, output_pins
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.deck import INSTANCE, bench, idle_sources, seed_volts, transient
+from hopfab.analog.deck import INSTANCE, bench, transient
+from hopfab.analog.kinds import kind_of
 from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker, batch, complaint
-from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, number, output_pins
+from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.fixed import Reals
 
@@ -33,7 +35,8 @@ def simulate(
     crossbar: Crossbar, subcircuit: Subcircuit, probes: Iterable[NDArray[Any]]
 ) -> Iterator[Iterator[Waveforms | SimulationError]]:
     """Gives each probe's waveforms in turn, or the reason why it has none."""
-    cards = bench(crossbar, subcircuit.name) + idle_sources(crossbar)
+    idle = (f"V{pin} {pin} 0 {volts}\n" for pin, volts in kind_of(crossbar).probe_sources().items())
+    cards = bench(crossbar, subcircuit.name) + "".join(idle)
     netlist = f"* hopfab\n{cards}{subcircuit.text}\n.end"
     with Pool(netlist, subcircuit.path and subcircuit.path.parent) as pool:
         yield pool.map(partial(_settle, crossbar), probes)
@@ -67,13 +70,12 @@ def _ever_longer(crossbar: Crossbar, worker: Worker, probe: NDArray[Any]) -> Ite
         for unit, volts in enumerate(crossbar.precharge(probe))
     ]
     precharge += [
-        f"alter vin{pin} dc = {number(volts)}"
-        for pin, volts in enumerate(crossbar.input_volts(probe))
+        f"alter v{pin} dc = {volts}"
+        for pin, volts in kind_of(crossbar).probe_sources(probe).items()
     ]
     if crossbar.anneal:  # it may seem to rest while its ramps still run
-        seed, taus = f"alter vseed dc = {seed_volts(crossbar, probe)}", crossbar.limit_taus
-        commands = [*precharge, seed, transient(crossbar, taus)]
-        yield _advance(crossbar, worker, commands, taus, pause=False)
+        commands = [*precharge, transient(crossbar, crossbar.limit_taus)]
+        yield _advance(crossbar, worker, commands, crossbar.limit_taus, pause=False)
         return
     taus, pause = 0, float(_FIRST_PAUSE_TAUS)
     while taus < crossbar.limit_taus:

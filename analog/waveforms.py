@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.fixed import Reals
-from hopfab.golden.graded.dynamics import oscillates
+from hopfab.golden.graded.dynamics import REST, oscillates
 from hopfab.golden.patterns import States
 
 QUIET_SHARE = 0.25
@@ -31,6 +32,23 @@ class Waveforms:
             (np.ptp(volts[first:], axis=0) <= QUIET_DRIFT * _swing(volts)).all()
             for volts in (self.capacitor_volts, self.output_volts)
         )
+
+    def has_arrived(self, model: ContinuousModel, potential_volts: float, tau: float) -> bool:
+        """Whether graded units rest. Slowness is not enough, since a slow mode creeps a long way.
+
+        The way still to go is the speed of the last time constant over the Jacobian. That takes
+        no equilibrium from the model, so a circuit whose parts are a little off may rest too.
+        """
+        first = self.step_before(tau)
+        late = self.capacitor_volts[first:] / potential_volts
+        if model.distance(np.ptp(late, axis=0), late[-1]) > REST:
+            return False
+        rates = (late[-1] - late[0]) * tau / (self.seconds[-1] - self.seconds[first])
+        try:
+            way = np.linalg.solve(model.jacobian(late[-1]), rates)
+        except np.linalg.LinAlgError:
+            return False
+        return bool(model.distance(way, late[-1]) <= REST)
 
     def step_before(self, seconds: float) -> int:
         """The last step that lies at least so long before the end, or else the first."""

@@ -14,7 +14,7 @@ from hopfab.golden.fixed import Integers
 from hopfab.golden.network import Network
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.patterns import States
-from hopfab.golden.schedule import Schedule
+from hopfab.golden.schedule import Schedule, Update
 from hopfab.hdl.axi import SHORT, WORD, Trailer, Words, field
 from hopfab.hdl.plan import Plan
 from hopfab.hdl.registers import LIMIT, MODE, Register
@@ -40,6 +40,12 @@ class Driver(ABC):
 
     style: ClassVar[str] = "array"
     """The value of ``--core`` that asks for it."""
+
+    has_lanes: ClassVar[bool] = True
+    """Whether ``--lanes`` shapes it."""
+
+    update: ClassVar[Update] = "async"
+    """How to ask the golden model for what it does at power-up."""
 
     network: Network
     plan: Plan
@@ -68,6 +74,11 @@ class Driver(ABC):
     @abstractmethod
     def most_clocks(self, recall: Recall | None = None) -> int:
         """A bound on any one of them, at any lanes, with stalls and any upkeep before it."""
+
+    @property
+    def fixed_clocks(self) -> int | None:
+        """From a probe's first beat to its result's last, if that is the same for all."""
+        return None
 
     def settings(self, schedule: Schedule) -> dict[Register, int]:
         """What to write for a schedule."""
@@ -115,6 +126,11 @@ class Driver(ABC):
             steps=counts.get("steps"),
             cycles=cycles,
         )
+
+    def differences(self, got: Recall, golden: Recall) -> Iterator[str]:
+        """For each result in ``got``, its `first_difference`, or nothing."""
+        for ours, theirs in zip(self.result_beats(got), self.result_beats(golden), strict=False):
+            yield "" if np.array_equal(ours, theirs) else self.first_difference(ours, theirs)
 
     def first_difference(self, got: Integers, golden: Integers) -> str:
         """In words, the first place at which two results' beats differ."""

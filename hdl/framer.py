@@ -192,3 +192,10 @@ def held_units(m: Module, framer: Framer, units: int) -> Signal:
         with m.Elif(framer.in_mask & (framer.frame.index == index)):
             m.d.sync += word.eq(framer.frame.beat)
     return held
+
+
+def take_probe(m: Module, frame: Any, state: Signal) -> None:
+    """Loads ``state`` with each beat of a probe, whatever it has been assigned so far."""
+    for index, values in enumerate(pieces(state, WORD)):
+        with m.If(frame.in_state & (frame.index == index)):
+            m.d.sync += values.eq(frame.beat)

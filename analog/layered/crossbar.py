@@ -6,17 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.analog.crossbar import STEP_ERROR, Crossbar
-from hopfab.analog.neurons import Neuron
-from hopfab.analog.scale import Scale
+from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.waveforms import QUIET_DRIFT, QUIET_SHARE, Waveforms
 from hopfab.golden.continuous.feedforward import FeedForwardModel, largest_code
-from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network import LayeredNetwork
+from hopfab.golden.network.base import check_each
 
-_LAYER_TAUS = 12  # in which a layer comes within 1e-5 of where the layers before it send it
-_SMALL_SIGNAL = 1 / 32  # of the most that a layer's resistors can give
+LAYER_TAUS = 12
+"""In which a layer comes within 1e-5 of where the layers before it send it."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,23 +28,13 @@ class LayeredCrossbar(Crossbar):
     model: FeedForwardModel
     network: LayeredNetwork
 
-    @classmethod
-    def of_layers(cls, network: LayeredNetwork, scale: Scale, neuron: Neuron) -> Self:
-        if not neuron.ideal:
-            raise InputError(
-                "A layered network needs the exact curve of each layer's units, which "
-                f"--neuron {neuron.kind} does not have; use --neuron ideal"
-            )
-        model = FeedForwardModel.of(network)
-        return cls.sized(
-            model,
-            np.hstack([model.weights, model.input_weights]),
-            np.array([_SMALL_SIGNAL]),
-            scale,
-            limit_taus=2 * _LAYER_TAUS * len(network.layers),
-            step_error=STEP_ERROR,
-            network=network,
-        )
+    @property
+    def state_size(self) -> int:
+        return self.network.outputs
+
+    def check_probes(self, probes: NDArray[Any]) -> None:
+        self.network.check_probes(probes)
+        check_each(probes, np.isfinite(probes), "Probes must be finite")
 
     @property
     def code_volts(self) -> float:
@@ -80,4 +68,4 @@ class LayeredCrossbar(Crossbar):
         end = run.seconds[-1]
         late = run.capacitor_volts[run.step_before(QUIET_SHARE * end) :]
         still = (np.ptp(late, axis=0) <= QUIET_DRIFT * self.swing(run)).all()
-        return bool(still and end >= _LAYER_TAUS * len(self.network.layers) * self.scale.tau)
+        return bool(still and end >= LAYER_TAUS * len(self.network.layers) * self.scale.tau)

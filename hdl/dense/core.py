@@ -7,12 +7,12 @@ from amaranth import Module, ResetInserter, Signal
 from amaranth.lib import wiring
 from numpy.typing import NDArray
 
-from hopfab.hdl.arithmetic import pieces
 from hopfab.hdl.axi import WORD, Words, core_signature
 from hopfab.hdl.dense.learner import Learner
 from hopfab.hdl.dense.plan import DensePlan
 from hopfab.hdl.dense.stepper import Stepper
 from hopfab.hdl.dense.store import Store
+from hopfab.hdl.framer import take_probe
 from hopfab.hdl.shell import Shell
 
 
@@ -57,9 +57,7 @@ class DenseCore(wiring.Component):
         state = Signal(plan.units, reset_less=True)
         with m.If(stepper.move):
             m.d.sync += state.eq(state ^ stepper.change)
-        for index, values in enumerate(pieces(state, WORD)):
-            with m.If(frame.in_state & (frame.index == index)):
-                m.d.sync += values.eq(frame.beat)
+        take_probe(m, frame, state)
 
         m.d.comb += [
             stepper.start.eq(frame.arrived == plan.beats),

@@ -7,9 +7,10 @@ from amaranth.lib import wiring
 
 from hopfab.golden.network import StochasticNetwork
 from hopfab.golden.outcome import Status
-from hopfab.hdl.arithmetic import delayed, pieces
+from hopfab.hdl.arithmetic import delayed
 from hopfab.hdl.axi import WORD, core_signature
 from hopfab.hdl.binary.store import Store
+from hopfab.hdl.framer import take_probe
 from hopfab.hdl.plan import Region
 from hopfab.hdl.shell import Shell
 from hopfab.hdl.stochastic.cooling import Cooling
@@ -60,9 +61,7 @@ class StochasticCore(wiring.Component):
         result = Signal(plan.units, reset_less=True)
         with m.If(record.keep):
             m.d.sync += result.eq(ring.state)
-        for index, values in enumerate(pieces(result, WORD)):
-            with m.If(frame.in_state & (frame.index == index)):
-                m.d.sync += values.eq(frame.beat)
+        take_probe(m, frame, result)
 
         ends = Signal()
         _, ended = delayed(m, cooling.done, 1, name="done")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,8 @@ from hopfab.hdl.stochastic.plan import StochasticPlan
 @dataclass(frozen=True, eq=False)
 class StochasticDriver(BinaryDriver):
     """A binary core's, with a schedule in the image and a seed among the settings."""
+
+    has_lanes: ClassVar[bool] = False
 
     network: StochasticNetwork
     plan: StochasticPlan

@@ -6,8 +6,9 @@ from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 
 from hopfab.golden.outcome import Status
-from hopfab.hdl.arithmetic import pieces, registered
+from hopfab.hdl.arithmetic import registered
 from hopfab.hdl.axi import WORD, core_signature
+from hopfab.hdl.framer import take_probe
 from hopfab.hdl.shell import Shell
 from hopfab.hdl.wired.layer import WiredLayer
 from hopfab.hdl.wired.plan import WiredPlan
@@ -55,9 +56,7 @@ class MemoryCore(wiring.Component):
         with m.If(stepped):
             status = Mux(settled, Status.SETTLED, Mux(cycle, Status.CYCLE, Status.LIMIT))
             m.d.sync += frame.trailer.status.eq(status)
-        for index, values in enumerate(pieces(state, WORD)):
-            with m.If(frame.in_state & (frame.index == index)):
-                m.d.sync += values.eq(frame.beat)
+        take_probe(m, frame, state)
 
         # The last step's flips are added while the state is being sent.
         m.submodules.ones = ones = WiredLayer([[1] * plan.units], threshold=False, pipelined=False)

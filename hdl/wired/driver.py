@@ -7,11 +7,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from hopfab.golden import support
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.network import BinaryNetwork, LayeredNetwork
 from hopfab.golden.outcome import Recall
-from hopfab.golden.schedule import Schedule
+from hopfab.golden.schedule import Schedule, Update
 from hopfab.hdl.axi import Words
 from hopfab.hdl.driver import Array, Driver, Held
 from hopfab.hdl.plan import Plan
@@ -20,25 +21,25 @@ from hopfab.hdl.wired.layer import WiredLayer
 from hopfab.hdl.wired.memory import sweep
 from hopfab.hdl.wired.pipeline import PipelineCore
 from hopfab.hdl.wired.plan import MOST_WEIGHTS, PipelinePlan, Slots, WiredPlan, digest
-from hopfab.hdl.wired.stack import WIRABLE, WiredStack
+from hopfab.hdl.wired.stack import WiredStack
 
 
 def obstacle(network: BinaryNetwork | LayeredNetwork) -> str | None:
     """Why it cannot be wired, if it cannot."""
-    if isinstance(network, BinaryNetwork):
-        weights = network.weights.size
-    elif network.recurrent or not network.exact:
-        return f"is for {WIRABLE}"
-    else:
-        weights = sum(layer.weights.size for layer in network.layers)
-    if weights > MOST_WEIGHTS:
-        return f"is for up to {MOST_WEIGHTS:,} weights, not {weights:,}"
+    if reason := support.obstacle(network, "wired"):
+        return reason
+    matrices = [network] if isinstance(network, BinaryNetwork) else network.layers
+    if (weights := sum(each.weights.size for each in matrices)) > MOST_WEIGHTS:
+        return (
+            f"--core wired is for up to {MOST_WEIGHTS:,} weights, not {weights:,}; --core array "
+            "runs this network"
+        )
     return None
 
 
 def _check(network: BinaryNetwork | LayeredNetwork) -> None:
     if reason := obstacle(network):
-        raise InputError(f"--core wired {reason}; --core array runs this network")
+        raise InputError(reason)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class WiredDriver(Driver):
     """What the two have in common: one shape, and nothing to load."""
 
     style: ClassVar[str] = "wired"
+    has_lanes: ClassVar[bool] = False
 
     @property
     def flags(self) -> list[str]:
@@ -67,6 +69,7 @@ class MemoryDriver(WiredDriver):
     """Its beats are those of the binary core. It updates synchronously, whatever the schedule."""
 
     counted: ClassVar[str] = "flips"
+    update: ClassVar[Update] = "sync"
 
     network: BinaryNetwork
     plan: WiredPlan
@@ -89,7 +92,7 @@ class MemoryDriver(WiredDriver):
         return MemoryCore(self.sweep, self.plan)
 
     def golden(self, probes: Array, schedule: Schedule = Schedule(), held: Held = None) -> Recall:
-        return super().golden(probes, replace(schedule, update="sync"), held)
+        return super().golden(probes, replace(schedule, update=self.update), held)
 
     def usual_clocks(self, recall: Recall) -> Integers:
         assert recall.steps is not None
@@ -144,6 +147,10 @@ class PipelineDriver(WiredDriver):
 
     def most_clocks(self, recall: Recall | None = None) -> int:
         return super().most_clocks() * self.plan.queue + self.plan.clocks
+
+    @property
+    def fixed_clocks(self) -> int:
+        return self.plan.clocks
 
     def _codings(self) -> Reals:
         outputs = self.stack.codings[-self.network.outputs :]

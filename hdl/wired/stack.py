@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from amaranth import Cat, Module, Signal, Value
 
+from hopfab.golden import support
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer
@@ -14,8 +15,6 @@ from hopfab.hdl.arithmetic import pieces, widened
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.wired.bare import Pipeline, shape_of
 from hopfab.hdl.wired.layer import DelayLine, WiredLayer
-
-WIRABLE = "threshold and linear units that feed forward"
 
 
 @dataclass(frozen=True)
@@ -40,8 +39,7 @@ class WiredStack(Pipeline):
     """
 
     def __init__(self, network: LayeredNetwork) -> None:
-        if network.recurrent or not network.exact:
-            raise InputError(f"Only {WIRABLE} can be wired")
+        support.require(network, "wired")
         self._network, scaling = network, network.scaling
         codes = range(scaling.low, scaling.high + 1)
         self.codings = [Coding(codes, 0, shift=scaling.shift)] * network.inputs

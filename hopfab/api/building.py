@@ -20,8 +20,9 @@ from hopfab.arguments import (
     checked_name,
     refuse,
 )
+from hopfab.golden import support
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import LayeredNetwork, Network
+from hopfab.golden.network import Network
 from hopfab.golden.schedule import Schedule
 from hopfab.verification import verifying
 from hopfab.verification.verdict import Verdict
@@ -114,18 +115,17 @@ def build(
     from hopfab import report
     from hopfab.backends.rtl import Design, driver
     from hopfab.backends.spice import files as spice_files
-    from hopfab.hdl.wired.driver import MemoryDriver
 
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
     design = Design(driver(network, **core), name=checked_name(name))
-    if analog := "spice" in verifying.back_ends(network):
+    lack = support.obstacle(network, "circuit")
+    if analog := lack is None:
+        support.require(network, "circuit" if amplifier.ideal else "neurons")
         _log.info("Generating Verilog and SPICE")
     else:
-        kind = "recurrent" if isinstance(network, LayeredNetwork) else network.kind
-        lack = f"a {kind} network has no crossbar circuit"
-        refuse(f"shapes a circuit, and {lack}", neuron=not amplifier.ideal, **changed(scale))
-        _log.warning("Building the digital half only: %s", lack)
+        refuse(f"shapes a circuit. {lack}", neuron=not amplifier.ideal, **changed(scale))
+        _log.warning("Building the digital half only. %s", lack)
     files: dict[Path, str | bytes] = {root / "network.npz": network.to_bytes()}
     files |= _within(root / "verilog", design.files())
     if analog:
@@ -149,7 +149,7 @@ def build(
         rtl=design.recall,
         seed=seed,
         flags=design.driver.flags if any(core.values()) else (),
-        schedule=Schedule(update="sync" if isinstance(design.driver, MemoryDriver) else "async"),
+        schedule=Schedule(update=design.driver.update),
     )
     return Build(verdict.checks, verdict.evidence, files=tuple(outputs.write(files)))
 

@@ -20,8 +20,6 @@ from hopfab.hdl.driver import Driver
 from hopfab.hdl.fpga import flow
 from hopfab.hdl.fpga.devices import DEVICES, Device
 from hopfab.hdl.fpga.estimate import Estimate, estimate
-from hopfab.hdl.stochastic.plan import StochasticPlan
-from hopfab.hdl.wired.plan import PipelinePlan, WiredPlan
 from hopfab.verification.probes import disturbed, random_probes
 
 NOISE = 0.1
@@ -30,7 +28,6 @@ NOISE = 0.1
 _ROOM = 1.2  # what is advised leaves this much room for error, and for routing
 _LEAST_TIMED, _MOST_TIMED = 16, 256  # probes
 _TIMED_CLOCKS = 2**20
-_ONE_SHAPE = StochasticPlan, WiredPlan
 
 _log = logging.getLogger(__name__)
 
@@ -111,8 +108,8 @@ def fit(
 
 def _mean_cycles(design: Design, rng: np.random.Generator) -> float:
     network = design.driver.network
-    if isinstance(design.plan, PipelinePlan):
-        return design.plan.clocks
+    if fixed := design.driver.fixed_clocks:
+        return fixed
     sources = np.resize(network.patterns, (_MOST_TIMED, network.units))
     if not len(network.patterns):
         probes = random_probes(network, _MOST_TIMED, rng)
@@ -142,16 +139,13 @@ def _advice(core: Driver, device: Device) -> str:
     lanes = [2**power for power in reversed(range((most - 1).bit_length() + 1))]
     for part in device, *(other for other in DEVICES.values() if other.luts > device.luts):
         for plan in core.plans(lanes):
-            if estimate(plan, part.family).fits(part, _ROOM) and (plan, part) != (
-                core.plan,
-                device,
-            ):
+            other = (plan, part) != (core.plan, device)
+            if other and estimate(plan, part.family).fits(part, _ROOM):
                 flags = [f"--device {part.name}"] * (part is not device)
-                flags += [f"--lanes {plan.lanes}"] * (not isinstance(plan, _ONE_SHAPE))
-                narrower = f", once it is stored with --bits {plan.bits}" * (
-                    plan.bits < core.plan.bits
-                )
+                flags += [f"--lanes {plan.lanes}"] * core.has_lanes
+                stored = f", once it is stored with --bits {plan.bits}"
+                narrower = stored if plan.bits < core.plan.bits else ""
                 return f"It would fit with {' '.join(flags) or 'this part'}{narrower}"
-    if isinstance(core.plan, WiredPlan):
+    if core.style == "wired":
         return "With --core array its weights would be in memory, which is far smaller"
     return f"No setting fits {core.plan.units:,} units on any part that hopfab knows"

@@ -5,14 +5,16 @@ from collections.abc import Callable, Collection
 from typing import Unpack
 
 from hopfab.arguments import CoreOptions, check_keywords, refuse
+from hopfab.golden import support
 from hopfab.golden.errors import InputError
 from hopfab.golden.graded.sizing import DEFAULT_ACCURACY, fixed_point
-from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network, StochasticNetwork
+from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network
 from hopfab.hdl.binary.driver import BinaryDriver
 from hopfab.hdl.dense.driver import DenseDriver
 from hopfab.hdl.driver import Driver
 from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.hdl.graded.layered import LayeredDriver
+from hopfab.hdl.stochastic.driver import StochasticDriver
 from hopfab.hdl.wired.driver import MemoryDriver, PipelineDriver, obstacle
 
 
@@ -22,12 +24,6 @@ def _graded(
     return GradedDriver.of(network, fixed_point(network, accuracy), lanes=lanes)
 
 
-def _stochastic(network: StochasticNetwork) -> Driver:
-    from hopfab.hdl.stochastic.driver import StochasticDriver
-
-    return StochasticDriver.holding(network)
-
-
 _CORES: dict[tuple[str, str], Callable[..., Driver]] = {
     ("binary", "array"): BinaryDriver.of,
     ("binary", "wired"): MemoryDriver.of,
@@ -35,7 +31,7 @@ _CORES: dict[tuple[str, str], Callable[..., Driver]] = {
     ("graded", "array"): _graded,
     ("layered", "array"): LayeredDriver.of,
     ("layered", "wired"): PipelineDriver.of,
-    ("stochastic", "array"): _stochastic,
+    ("stochastic", "array"): StochasticDriver.holding,
 }
 """By the network's kind and ``--core``. A core's options are its maker's keywords."""
 
@@ -53,11 +49,9 @@ def driver(network: Network, **options: Unpack[CoreOptions]) -> Driver:
     check_keywords(options)
     given = {key: value for key, value in options.items() if not (value is None or value is False)}
     style = given.pop("core", None) or _usual_style(network, given)
-    styles = [each for kind, each in _CORES if kind == network.kind]
-    if style not in styles:
-        raise InputError(
-            f"The core of a {network.kind} network is {' or '.join(styles)}, not {style!r}"
-        )
+    if style not in ("array", "wired"):
+        raise InputError(f"A core is array or wired, not {style!r}")
+    support.require(network, "wired" if style == "wired" else "run")
     make = _CORES[network.kind, str(style)]
     for name in sorted(given.keys() - inspect.signature(make).parameters.keys()):
         refuse(

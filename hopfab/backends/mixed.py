@@ -7,26 +7,25 @@ runs on to the next edge.
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from amaranth.sim import Simulator
 
-from hopfab.analog.crossbar import Crossbar, with_circuit
+from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.frontend import CLOCKS_PER_TAU, Bits, FrontEnd, Transient
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.ngspice.pool import Pool, SimulationError, Worker
 from hopfab.analog.scale import Scale
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
-from hopfab.golden.errors import InputError
-from hopfab.golden.network import BinaryNetwork, Network, StochasticNetwork
+from hopfab.golden import support
+from hopfab.golden.network import Network
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.patterns import States
 from hopfab.golden.progress import progress
-from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import Trailer, Words
 from hopfab.hdl.controller import Controller, Timing
 from hopfab.hdl.driver import Held, pack_bits, unpack_states
@@ -84,9 +83,7 @@ class System:
     ) -> Self:
         """The one for the subcircuit that ships, which gives up after ``limit`` time constants."""
         check_binary(network)
-        crossbar = Crossbar.of(network, scale, neuron)
-        if limit is not None:
-            crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
+        crossbar = Crossbar.of(network, scale, neuron).limited(limit)
         return cls.around(network, crossbar, Subcircuit.of(crossbar))
 
     @classmethod
@@ -153,16 +150,7 @@ class System:
 
 
 def check_binary(network: Network) -> None:
-    if not isinstance(with_circuit(network), BinaryNetwork):
-        raise InputError(
-            "The mixed-signal controller loads and reads one bit for each unit, so it cannot run "
-            f"a {network.kind} network; use --on spice or --on rtl"
-        )
-    if isinstance(network, StochasticNetwork):
-        raise InputError(
-            "The mixed-signal controller has no ramps of gain and noise, so it cannot anneal; "
-            "use --on spice or --on rtl"
-        )
+    support.require(network, "mixed")
 
 
 def _cosimulate(system: System, worker: Worker, packets: Words) -> list[Trace]:

@@ -1,13 +1,12 @@
 """A search on the stochastic core, in simulation, checked against the golden model as it goes."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
 
 from hopfab.arguments import as_network
 from hopfab.backends.rtl import Design, driver
-from hopfab.backends.tally import Tally, Validity
+from hopfab.backends.tally import Batches, Tally, Validity
 from hopfab.golden.errors import InputError
 from hopfab.golden.ising.energy import Ising
 from hopfab.golden.ising.search import Budget, Found
@@ -55,33 +54,26 @@ def anneal(
     clocks = int(design.driver.usual_clocks(design.driver.golden(starts(0, 1), schedule))[0])
     design.simulator(clocks * int(min(most, MOST_RUNS_TO_TARGET)))  # compiled before time counts
     batch = int(np.clip(_BATCH_UNIT_CLOCKS // (clocks * ising.units), 1, MOST_RUNS_TO_TARGET))
-    deadline = time.monotonic() + (budget.seconds or np.inf)
 
-    runs, spent, interrupted = Tally(ising, budget.target, valid), 0, False
-    try:
-        while not runs or (len(runs) < most and not runs.reached and time.monotonic() < deadline):
-            probes = starts(len(runs), int(min(batch, most - len(runs))))
-            result = _checked(design, probes, schedule.after(len(runs)))
+    def batches() -> Batches:
+        done = spent = 0
+        while done < most:
+            probes = starts(done, int(min(batch, most - done)))
+            result = _checked(design, probes, schedule.after(done))
             assert result.cycles is not None
-            for state, cycles in zip(result.states, result.cycles.tolist(), strict=True):
-                spent += cycles
-                runs.add(state, spent / CLOCK_HZ)
-                if runs.reached:
-                    break
-    except KeyboardInterrupt:
-        if not runs:
-            raise
-        interrupted = True
-    repeat = replace(budget, seconds=None, sweeps=schedule.limit, runs=len(runs))
-    return runs.found(repeat, interrupted)
+            ends = spent + result.cycles.astype(np.int64).cumsum()
+            yield list(zip(result.states, (ends / CLOCK_HZ).tolist(), strict=True))
+            done, spent = done + len(probes), int(ends[-1])
+
+    tally = Tally(ising, budget.target, valid)
+    interrupted = tally.follow(batches(), budget.seconds)
+    repeat = replace(budget, seconds=None, sweeps=schedule.limit, runs=len(tally))
+    return tally.found(repeat, interrupted)
 
 
 def _checked(design: Design, probes: States, schedule: Schedule) -> Recall:
-    core = design.driver
-    result = design.recall(probes, schedule)
-    beats = core.result_beats(result), core.result_beats(core.golden(probes, schedule))
-    for got, golden in zip(*beats, strict=True):
-        if (got != golden).any():
-            where = core.first_difference(got, golden)
+    core, result = design.driver, design.recall(probes, schedule)
+    for where in core.differences(result, core.golden(probes, schedule)):
+        if where:
             raise ToolError(f"The core differs from the golden model: {where}")
     return result

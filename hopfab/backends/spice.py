@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,11 +18,9 @@ from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import InputError
-from hopfab.golden.network import LayeredNetwork, Network
-from hopfab.golden.network.base import check_each
+from hopfab.golden.network import Network
 from hopfab.golden.outcome import Recall, Status
 from hopfab.golden.progress import progress
-from hopfab.golden.schedule import Schedule
 
 _log = logging.getLogger(__name__)
 
@@ -53,13 +50,10 @@ def recall(
     anneal, or 24 for each layer. A probe on which ngspice fails gets the status ``failed``, and the
     others go on.
     """
-    crossbar = Crossbar.of(network, scale, neuron)
-    if limit is not None:
-        crossbar = replace(crossbar, limit_taus=int(Schedule(limit=limit).limit))
+    crossbar = Crossbar.of(network, scale, neuron).limited(limit)
     if crossbar.anneal and crossbar.limit_taus < (ramps := crossbar.anneal.corners[-1]):
         raise InputError(f"The anneal takes {ramps:g} time constants, more than --limit {limit}")
-    width = network.outputs if isinstance(network, LayeredNetwork) else network.units
-    states = np.zeros((len(probes), width), network.patterns.dtype)
+    states = np.zeros((len(probes), crossbar.state_size), network.patterns.dtype)
     codes, failures = np.empty(len(probes), np.uint8), {}
     for row, run in enumerate(_runs(crossbar, probes)):
         if isinstance(run, SimulationError):
@@ -83,12 +77,6 @@ def waveforms(
 
 
 def _runs(crossbar: Crossbar, probes: NDArray[Any]) -> Iterator[Waveforms | SimulationError]:
-    width = crossbar.inputs or crossbar.units
-    if probes.shape[1:] != (width,):
-        raise InputError(f"A probe has {width} values, not the shape {probes.shape[1:]}")
-    if crossbar.inputs:
-        check_each(probes, np.isfinite(probes), "Probes must be finite")
-    elif crossbar.graded:
-        check_each(probes, np.abs(probes) < 1, "Probes must lie in (-1, 1)")
+    crossbar.check_probes(probes)
     with simulate(crossbar, Subcircuit.of(crossbar), probes) as runs:
         yield from progress(runs, "ngspice", len(probes))

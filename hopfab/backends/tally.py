@@ -1,7 +1,9 @@
 """The best of many anneals on hardware."""
 
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +13,8 @@ from hopfab.golden.ising.search import Budget, Found
 from hopfab.golden.patterns import States
 
 Validity = Callable[[States], bool]
+Batches = Generator[list[tuple[States, float]], None, None]
+"""Of runs: where each ended, and how many simulated seconds into the search."""
 
 
 @dataclass
@@ -31,11 +35,37 @@ class Tally:
     def __len__(self) -> int:
         return len(self._runs)
 
+    @property
+    def seconds(self) -> float:
+        """Simulated, up to the end of the last run."""
+        return self._runs[-1][2]
+
     def add(self, state: States, seconds: float) -> None:
         """A run that ended in ``state``, so many simulated seconds into the search."""
         energy, valid = float(self.ising.energy(state)), self.valid is None or self.valid(state)
         self._runs.append((valid, energy, seconds, state))
         self.reached |= valid and energy <= (-math.inf if self.target is None else self.target)
+
+    def follow(self, batches: Batches, seconds: float | None) -> bool:
+        """Adds runs up to the target, or until time is up at the end of a batch.
+
+        Returns whether Ctrl-C ended it, which keeps the runs so far if there are any.
+        """
+        deadline = time.monotonic() + (seconds or math.inf)
+        try:
+            with closing(batches):
+                for batch in batches:
+                    for run in batch:
+                        self.add(*run)
+                        if self.reached:
+                            return False
+                    if self and time.monotonic() >= deadline:
+                        break
+        except KeyboardInterrupt:
+            if not self:
+                raise
+            return True
+        return False
 
     def found(self, repeat: Budget, interrupted: bool) -> Found:
         """Its history starts with the first valid state, if there was one."""
@@ -47,7 +77,7 @@ class Tally:
             state=states[energies.argmin()],
             energy=float(energies.min()),
             repeat=repeat,
-            seconds=float(seconds[-1]),
+            seconds=self.seconds,
             history=history[valid.argmax() :],
             interrupted=interrupted,
         )

@@ -7,21 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import listing
-from hopfab.golden.fixed import Integers, Reals
+from hopfab.golden.fixed import Integers
 from hopfab.golden.network import (
-    BinaryNetwork,
-    DenseNetwork,
     GradedNetwork,
     LayeredNetwork,
     Network,
 )
-from hopfab.golden.patterns import States, corrupt, random_states
+from hopfab.golden.patterns import corrupt, random_states
+from hopfab.verification.corners import NEAR_RAIL, corner_probes
 
 TEST = "test row"
 """The kind of probe that a layered network was tested on."""
 
 _MOST_NOISE = 0.1  # of the units; or for real patterns, on each output
-_NEAR_RAIL = 0.95  # the largest output of a graded unit that is drawn
 _MOST_CORNERS = 256
 
 
@@ -115,17 +113,11 @@ def _draw_rows(network: LayeredNetwork, count: int, rng: np.random.Generator) ->
     )
 
 
-def extreme_rows(network: LayeredNetwork, signs: NDArray[Any]) -> Reals:
-    """Raw rows with the lowest code where ``signs`` are negative, and elsewhere the highest."""
-    scaling = network.scaling
-    return scaling.decode(np.where(signs < 0, scaling.low, scaling.high))
-
-
 def random_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
     if isinstance(network, LayeredNetwork):
         return network.scaling.random_rows(count, rng)
     if isinstance(network, GradedNetwork):
-        return rng.uniform(-_NEAR_RAIL, _NEAR_RAIL, (count, network.units))
+        return rng.uniform(-NEAR_RAIL, NEAR_RAIL, (count, network.units))
     return random_states(rng, count, network.units)
 
 
@@ -140,66 +132,3 @@ def disturbed(network: Network, patterns: NDArray[Any], rng: np.random.Generator
 
 def _has_real_patterns(network: Network) -> bool:
     return isinstance(network, GradedNetwork) and network.level is None
-
-
-def corner_probes(network: Network, count: int, rng: np.random.Generator) -> NDArray[Any]:
-    """By turns: a field of zero, the highest field, and the lowest, from the widest unit down.
-
-    Graded units have no ties, and get the other two. A dense memory gets states half-way between
-    two patterns. A layered network gets the highest and lowest sums of its first layer.
-    """
-    if isinstance(network, LayeredNetwork):
-        layer = network.layers[0]
-        rows = np.pad(layer.weights, ((0, 0), (layer.first, network.inputs)))[:, : network.inputs]
-        return extreme_rows(network, _by_turns(rows, count))
-    if isinstance(network, DenseNetwork):
-        return _between_patterns(network, count, rng)
-    if isinstance(network, GradedNetwork):
-        return _NEAR_RAIL * _by_turns(network.weights, count)
-    widest = np.argsort(-network.reach, kind="stable")
-    probes = np.empty((count, network.units), np.int8)
-    for row in range(count):
-        turn, sort = divmod(row, 3)
-        unit = int(widest[turn % network.units])
-        if sort == 0:
-            probes[row] = tie(network, unit, rng)
-        else:
-            probes[row] = extreme(network, unit, 1 if sort == 1 else -1)
-    return probes
-
-
-def _by_turns(weights: NDArray[Any], count: int) -> Integers:
-    """The signs that give each row its highest sum and then its lowest, from the widest down."""
-    widest = np.argsort(-np.abs(weights).sum(axis=1), kind="stable")
-    rows = weights[np.resize(np.repeat(widest, 2), count)]
-    return np.asarray(np.where(rows < 0, -1, 1) * (-1) ** np.arange(count)[:, None])
-
-
-def _between_patterns(network: DenseNetwork, count: int, rng: np.random.Generator) -> States:
-    if not len(network.patterns):
-        return random_states(rng, count, network.units)
-    ones, others = network.patterns[rng.integers(len(network.patterns), size=(2, count))]
-    return np.where(np.cumsum(ones != others, axis=1) % 2, ones, others)
-
-
-def extreme(network: BinaryNetwork, unit: int, sign: int) -> States:
-    """The state in which the field of ``unit`` is highest (``sign`` 1) or lowest (-1)."""
-    return np.where(network.weights[unit] < 0, -sign, sign).astype(np.int8)
-
-
-def tie(network: BinaryNetwork, first: int, rng: np.random.Generator) -> States:
-    """A state in which a field is zero, or as near as greedy flips bring it.
-
-    Flips change a field by even amounts, so this takes the next unit from ``first`` whose field
-    is even.
-    """
-    state = random_states(rng, 1, network.units)[0]
-    fields = network.fields(state)
-    unit = (first + int(np.argmin(np.roll(fields % 2, -first)))) % network.units
-    field, row = fields[unit], network.weights[unit].astype(np.int64)
-    while True:
-        after = field - 2 * row * state
-        best = np.argmin(np.abs(after))
-        if abs(after[best]) >= abs(field):
-            return state
-        field, state[best] = after[best], -state[best]

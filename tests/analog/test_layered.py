@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import hopfab
-from hopfab.analog import deck
 from hopfab.analog.crossbar import Crossbar
 from hopfab.analog.ngspice.pool import batch
 from hopfab.analog.scale import Scale
@@ -143,7 +142,7 @@ def test_the_check_fails_if_the_label_is_not_that_of_one_pass(
 
 
 def test_the_check_fails_if_the_deck_prints_another_label(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(deck.texts, "printable", lambda _: "other")
+    monkeypatch.setattr("hopfab.analog.layered.texts.printable", lambda _: "other")
     assert "does not print" in check_circuit(layered("tanh", "linear"), probes=1).first.where
 
 

@@ -58,7 +58,6 @@ def _compared(network: Network, curve: DamageCurve) -> Iterator[str]:
     schedule = replace(schedule, limit=min(schedule.limit, most))
     golden = host.golden(probes, schedule)
     count = max(int(np.sum(host.usual_clocks(golden).cumsum() <= affordable)), 1)
-    got = host.result_beats(Design(host).recall(probes[:count], schedule))
-    for row, (ours, theirs) in enumerate(zip(got, host.result_beats(golden), strict=False)):
-        where = "" if np.array_equal(ours, theirs) else host.first_difference(ours, theirs)
+    got = Design(host).recall(probes[:count], schedule)
+    for row, where in enumerate(host.differences(got, golden)):
         yield where and f"With {sample.faults:,} {curve.fault}, on probe {row}: {where}"

@@ -7,6 +7,7 @@ import pytest
 import hopfab
 from hopfab.analog import deck, simulation
 from hopfab.analog.crossbar import Crossbar
+from hopfab.analog.kinds import kind_of
 from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.backends import spice_annealing
 from hopfab.backends.spice_annealing import anneal
@@ -78,7 +79,7 @@ def test_the_deck_prints_the_state_that_recall_gives(tmp_path):
 
 def test_each_probe_has_its_own_noise():
     crossbar, probes = Crossbar.of(NETWORK), 1 - 2 * np.eye(12)
-    assert len({deck.seed_volts(crossbar, probe) for probe in probes}) == 12
+    assert len({kind_of(crossbar).probe_sources(probe)["seed"] for probe in probes}) == 12
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hopfab.analog import crossbar, deck, tuning
+from hopfab.analog import deck, tuning
+from hopfab.analog.kinds import binary
 from hopfab.analog.scale import Scale
 from hopfab.backends import spice
 from hopfab.golden.errors import InputError
@@ -148,7 +149,7 @@ def test_a_lost_pattern_fails_though_the_model_loses_it_too(monkeypatch):
         model = tuning.continuous_model(network)
         return replace(model, gain=model.gain / 100)
 
-    monkeypatch.setattr(crossbar, "continuous_model", too_soft)
+    monkeypatch.setattr(binary, "continuous_model", too_soft)
     result = check()
     assert not result.mismatches
     assert "loses patterns that the network holds: a, b, c" in result.problems[0]
@@ -177,7 +178,7 @@ def test_a_share_that_is_truly_too_large_fails_on_the_second_sample_too(monkeypa
 
 
 def test_a_pattern_on_its_basins_edge_fails(monkeypatch):
-    monkeypatch.setattr(crossbar, "probe_levels", lambda model: np.full(2, 1e-3))
+    monkeypatch.setattr(binary, "probe_levels", lambda model: np.full(2, 1e-3))
     assert "Patterns lie within the tolerance" in check(PAIR).problems[0]
 
 

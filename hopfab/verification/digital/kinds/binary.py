@@ -12,11 +12,11 @@ from hopfab.golden.patterns import States, corrupt, random_states
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.axi import WORD
 from hopfab.hdl.binary.driver import BinaryDriver
+from hopfab.verification.corners import extreme, tie
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.moves import PACES, Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session
-from hopfab.verification.probes import extreme, tie
 
 _MOST_COLUMNS = 32  # of a network that is loaded; the others keep their weights
 _LONGEST_RUN = 2**34  # in clocks times weights, which takes Verilator some seconds

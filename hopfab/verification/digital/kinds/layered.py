@@ -7,12 +7,13 @@ import numpy as np
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.schedule import Schedule
 from hopfab.hdl.graded.layered import LayeredDriver
+from hopfab.verification.corners import extreme_rows
 from hopfab.verification.digital import moves
 from hopfab.verification.digital.kinds import graded
 from hopfab.verification.digital.moves import Rng
 from hopfab.verification.digital.repertoire import Repertoire
 from hopfab.verification.digital.session import Session
-from hopfab.verification.probes import extreme_rows, random_probes
+from hopfab.verification.probes import random_probes
 
 _RANDOM_ROWS = 128  # compared with real arithmetic, if there are no test rows
 
