@@ -49,5 +49,5 @@ def load(path: str | os.PathLike[str]) -> Network | SparseNetwork:
         return _KINDS[meta["kind"]].from_saved(meta | arrays)
     except KeyError as error:
         raise InputError(f"{path}: the network is damaged: {error} is missing") from error
-    except (ValueError, TypeError, IndexError) as error:
+    except (ValueError, TypeError, IndexError, OverflowError) as error:
         raise InputError(f"{path}: the network is damaged: {error}") from error

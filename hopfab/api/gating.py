@@ -9,9 +9,8 @@ from hopfab.golden.fixed import Integers
 from hopfab.golden.layered.rules.gates import Rule, synthesise
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.threshold import MAX_INPUTS, corners
-from hopfab.readers.arrays import read_array
 from hopfab.readers.sheet import Sheet
-from hopfab.readers.sources import Source, paths_in, read_file
+from hopfab.readers.sources import Source, read_sheet
 
 _WORDS = re.compile(r"[01?x]+(,[01?x]+)*")
 _SIGNS = {"0": -1, "1": 1, "?": 0, "x": 0}
@@ -33,7 +32,8 @@ def gate(table: Source, *, outputs: int | None = None, rule: Rule = "program") -
             raise InputError("--outputs is for rows; part the words of several outputs with commas")
         rows, wanted = _of_words(table.split(","))
     else:
-        rows, wanted = _of_rows(_sheet(table), 1 if outputs is None else outputs)
+        sheet = read_sheet(table, "The truth table", binary=True)
+        rows, wanted = _of_rows(sheet, 1 if outputs is None else outputs)
     if not (given := wanted.any(axis=0)).all():
         raise InputError(f"Output {given.argmin() + 1} is given for no row")
     cared = wanted.any(axis=1)
@@ -50,19 +50,15 @@ def _of_words(words: list[str]) -> tuple[Integers, Integers]:
     return corners(inputs), np.array([[_SIGNS[letter] for letter in word] for word in words]).T
 
 
-def _sheet(table: Source) -> Sheet:
-    paths = paths_in(table)
-    if len(paths) > 1:
-        raise InputError("A truth table is one file, or one string, such as '0110,0001'")
-    return read_file(paths[0], binary=True) if paths else read_array("The truth table", table)
-
-
 def _of_rows(sheet: Sheet, outputs: int) -> tuple[Integers, Integers]:
     """The distinct rows of inputs in ±1, and their outputs, with 0 where none is given."""
     values, origin = sheet.values.astype(np.float64), sheet.origin
     inputs, gaps = values.shape[1] - outputs, np.isnan(values)
     if sheet.names or sheet.shape or len(values) < 2:
-        raise InputError(f"{origin}: a truth table has 2 rows or more, of bits only, as in 0,1,1")
+        hint = "; its first column is taken for names, so delete or rename it" * bool(sheet.names)
+        raise InputError(
+            f"{origin}: a truth table has 2 rows or more, of bits only, as in 0,1,1{hint}"
+        )
     if outputs < 1 or not 1 <= inputs <= MAX_INPUTS:
         raise InputError(
             f"{origin}: {sheet.size} to a row cannot be {outputs} outputs, from 1 up, "

@@ -1,7 +1,6 @@
 """Arrays, from Python or from ``.npy`` files."""
 
 import math
-import tokenize
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.errors import InputError
+from hopfab.golden.network.archive import NPY_DAMAGE
 from hopfab.readers.cells import Values
 from hopfab.readers.sheet import Sheet, check_size
-
-# What NumPy lets out, between reading a header as Python and mapping what that describes.
-_DAMAGE = (ValueError, TypeError, EOFError, OverflowError, SyntaxError, tokenize.TokenError)
 
 
 def read_npy(path: Path) -> Sheet:
     try:
         mapped = np.load(path, mmap_mode="r", allow_pickle=False)
-    except _DAMAGE as error:
+    except NPY_DAMAGE as error:
         raise InputError(
             f"{path}: damaged, cut off or pickled ({error}); save an array of numbers again"
         ) from error
@@ -57,7 +54,7 @@ def _layout(origin: str, array: NDArray[Any]) -> tuple[int, tuple[int, int] | No
         raise InputError(
             f"{origin}: the shape {array.shape} is not one row, rows, or a stack of pictures"
         )
-    if not array.size:
+    if not array.nbytes:
         raise InputError(f"{origin}: empty, with the shape {array.shape}; give at least one row")
     rows = len(array) if array.ndim > 1 else 1
     check_size(origin, rows, array.size // rows)

@@ -18,7 +18,7 @@ _DELIMITERS = "\t;, "
 _LONGEST_LINE = 64 * MAX_UNITS
 _SAMPLE_LINES, _SAMPLE_LENGTH = 8, 2000
 _WORDS = {"": math.nan, "?": math.nan, "true": 1.0, "false": 0.0}
-_SPELLINGS = str.maketrans({"−": "-", "–": "-", ",": ".", "_": " "})
+_SPELLINGS = str.maketrans("−–－＋,．_", "---+.. ")
 _THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
 
 
@@ -48,7 +48,8 @@ class Values(dict[str, float]):
     _REMEMBERED = 4096
 
     def __init__(self, delimiter: str = "") -> None:
-        self._commas_delimit = delimiter == ","
+        self._points = delimiter == ","  # whether decimals are known to take a point
+        self._grouped = ""  # a cell such as 1,200
 
     def __missing__(self, cell: str) -> float:
         value = number(cell)
@@ -56,8 +57,14 @@ class Values(dict[str, float]):
             raise KeyError(cell, "is not a plain number, such as -1 or 0.5")
         if not (math.isfinite(value) or is_gap(cell)):
             raise KeyError(cell, "is not a finite number")
-        if self._commas_delimit and _THOUSANDS.fullmatch(cell):
-            raise KeyError(cell, "may be thousands or a decimal; write it without the comma")
+        self._points |= "." in cell
+        if "," in cell and _THOUSANDS.fullmatch(cell.strip()):
+            self._grouped = cell
+        if self._points and self._grouped:
+            other = f"has a point, so {self._grouped!r} " * (cell != self._grouped)
+            raise KeyError(
+                cell, f"{other}may be thousands or a decimal; write it without the comma"
+            )
         if len(self) < self._REMEMBERED:
             self[cell] = value
         return value
@@ -65,7 +72,7 @@ class Values(dict[str, float]):
 
 def split(origin: str, content: bytes) -> tuple[str, Iterator[Row]]:
     """The delimiter, and the rows that are not blank."""
-    check_size(origin, content.count(b"\n"), 0)
+    check_size(origin, max(map(content.count, (b"\n", b"\r"))), 0)
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
@@ -83,6 +90,21 @@ def split(origin: str, content: bytes) -> tuple[str, Iterator[Row]]:
     sample = [line for line in lines if line.strip("\n" + _DELIMITERS)][-_SAMPLE_LINES:]
     delimiter = max(_DELIMITERS, key=lambda delimiter: _merit(origin, sample, delimiter))
     return delimiter, _rows(origin, lines, delimiter, strict=True)
+
+
+def ragged(origin: str, first: Row, row: Row) -> InputError:
+    """The error for a row that is not as long as the first."""
+    (start, top), (line, cells) = first, row
+    if {len(top), len(cells)} == {1, 2} and all(
+        number(",".join(each)) is not None for each in (top, cells)
+    ):
+        hint = "In a single column, decimals need a point"
+    else:
+        hint = f"Is a value missing, the file cut off, or line {start} a title to delete?"
+    return InputError(
+        f"{origin}, line {line}: a row of {len(cells)}, but line {start} has {len(top)} cells; "
+        f"every row must be as long. {hint}"
+    )
 
 
 def _merit(origin: str, sample: list[str], delimiter: str) -> tuple[int, int]:

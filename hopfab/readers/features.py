@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.readers import headings
-from hopfab.readers.cells import Row, Values, filled, number, split
+from hopfab.readers.cells import Row, Values, filled, number, ragged, split
 from hopfab.readers.sheet import Sheet, check_size
 
 _SAMPLE_ROWS = 24
@@ -49,10 +49,7 @@ def read_features(
     values, numbers, lines, last = _Features(delimiter), array("d"), [], []
     for line, cells in chain(data, rows):
         if len(cells) != len(top):
-            raise InputError(
-                f"{origin}, line {line}: a row of {len(cells)}, but line {start} has {len(top)} "
-                "cells; every row must be as long. Is a value missing, or the file cut off?"
-            )
+            raise ragged(origin, data[0], (line, cells))
         for column in blank:
             if cells[column].strip():
                 raise missing(place(start, column))
@@ -83,8 +80,12 @@ def _below_headings(origin: str, sample: list[Row]) -> tuple[list[str], list[Row
     )
     if above is None:  # the features are all words, which is for the first row of them to tell
         above = min(1, len(rows) - 1)
-    elif _numbers_columns(alike[above], alike[above + 1 :]):
-        above += 1
+    else:
+        below = alike[above:]
+        headings.pass_over(origin, sample[:above], lambda cells: _may_be_data(cells, below))
+        if _numbers_columns(below[0], below[1:]):
+            headings.pass_over(origin, [sample[above]])
+            above += 1
     return rows[above - 1] if above else [], sample[above:]
 
 
@@ -96,30 +97,48 @@ def _used(rows: Sequence[list[str]], width: int) -> list[int]:
 
 def _is_heading(cells: list[str], width: int) -> bool:
     """Whether a row is a title or a header, above data of this width."""
-    words = [number(cell) is None for cell in filled(cells)]
-    # scikit-learn's title is the numbers of rows and of features, and then the labels' names.
-    if len(words) > 3 and all(words[2:]) and filled(cells)[1] == str(width - 1):
+    if _is_scikit_title(cells, width):
         return True
     if len(cells) != width:
+        words = [number(cell) is None for cell in filled(cells)]
         return 2 * sum(words) >= len(words)
     features = filled(cells[:-1] or cells)
     named = all(number(cell) is None for cell in features)
     return named and not _MISSING.issuperset(map(str.lower, features))
 
 
-def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a row is 0, 1, 2…, as pandas heads columns, over labels that are unlike its last."""
-    counted = cells[not cells[0].strip() : -1]
-    if len(counted) < 2 or counted != list(map(str, range(len(counted)))) or not below:
+def _is_scikit_title(cells: list[str], width: int) -> bool:
+    """Whether a row is the numbers of rows and of features, and then the labels' names."""
+    words = filled(cells)
+    named = all(number(word) is None for word in words[2:])
+    return len(words) > 3 and named and words[1] == str(width - 1)
+
+
+def _may_be_data(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row above the data ends as the data do, or has spoilt numbers for features."""
+    words, width = filled(cells), len(below[0])
+    if len(words) == 1:
+        return headings.is_delimited_otherwise(cells)
+    if _is_scikit_title(cells, width) or words[-1].lower() in _LABEL_HEADINGS:
         return False
-    last = cells[-1].strip()
-    if last in {row[-1].strip() for row in below}:
+    if len(words) == width and (number(words[-1]) is not None or headings.are_spoilt(words)):
+        return True
+    labelled = words[-1] in {row[-1].strip() for row in below}
+    return labelled and (len(words) == width or headings.are_spoilt(words[:-1]))
+
+
+def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row is numbers that head columns, such as 0, 1, 2…, by its unlike last cell."""
+    counted, last = cells[not cells[0].strip() : -1], cells[-1].strip()
+    if not below or last in {row[-1].strip() for row in below}:
+        return False
+    if last.lower() in _LABEL_HEADINGS - {"digit"}:  # which may well be a label
+        return True
+    if len(counted) < 2 or counted != list(map(str, range(len(counted)))):
         return False
     if last == str(len(counted)):  # and 0, 1, 2 alone may well be data
         return len(counted) > 2 or not all(cell.isdigit() for cell in below[0])
-    return last.lower() in _LABEL_HEADINGS or (
-        number(last) is None and number(below[0][-1]) is not None
-    )
+    return number(last) is None and number(below[0][-1]) is not None
 
 
 def _numbers_rows(origin: str, first: str, last: str) -> bool:

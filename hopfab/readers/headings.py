@@ -3,17 +3,52 @@
 In doubt it is data: a label taken for data ends in an error, but data taken for a label is lost.
 """
 
-from collections.abc import Sequence
+import logging
+import re
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
-from hopfab.readers.cells import filled, is_gap, number
+from hopfab.readers.cells import Row, filled, is_gap, number
 
 _NAME_HEADINGS = frozenset(
     {"", "#", "class", "digit", "id", "index", "label", "name", "names", "pattern", "probe"}
     | {"row", "unit", "unnamed: 0"}
 )
+# A number with a unit or a letter for a digit, or what a spreadsheet puts in a number's place.
+_SPOILT = re.compile(r"[-−+(]?(\.?\d.*|[\dOolI.,]+)|#\S+[!?]|#?[Nn]/?[Aa]")
+_DECIMAL = re.compile(r"\s*[-−+]?\d*\.\d")
+
+_log = logging.getLogger(__name__)
+
+
+def pass_over(
+    origin: str, rows: Sequence[Row], may_be_data: Callable[[list[str]], bool] | None = None
+) -> None:
+    """Tells which rows above the data are not read, and refuses one that is in doubt."""
+    for line, cells in rows:
+        text = " ".join(filled(cells))[:40]
+        if may_be_data and may_be_data(cells):
+            raise InputError(
+                f"{origin}, line {line}: {text!r} may be a heading or a row of data; "
+                "delete the heading, or mend the row and put its name in quotation marks"
+            )
+        _log.info("%s, line %d: %r is taken as a heading", origin, line, text)
+
+
+def are_spoilt(cells: Sequence[str]) -> bool:
+    """Whether each of these may have been meant as a number."""
+    return all(_SPOILT.fullmatch(cell.strip()) for cell in cells)
+
+
+def is_delimited_otherwise(cells: Sequence[str]) -> bool:
+    """Whether a row is one cell, which another delimiter would cut into numbers."""
+    words = filled(cells)
+    parts = re.split(r"[\t;, ]+", words[0])
+    numbers = sum(number(part) is not None for part in parts)
+    return len(words) == 1 and 2 * numbers > len(parts)
 
 
 def is_heading(cells: Sequence[str]) -> bool:
@@ -30,8 +65,11 @@ def resembles(heading: Sequence[str], data: Sequence[str]) -> bool:
     """Whether a heading is too like the row of data below it to be passed over."""
     labels, values = filled(heading), filled(data)[1:] or filled(data)
     numbers = [number(label) is not None for label in labels]
+    if is_delimited_otherwise(heading):
+        return True
     if len(labels) == len(filled(data)):
-        return any(numbers) or len(set(labels)) < len(labels)
+        spoilt = are_spoilt(labels[-len(values) :]) and not heads_names(heading[0])
+        return spoilt or any(numbers) or len(set(labels)) < len(labels)
     # A name of several words, and then values.
     ends_alike = len(values) > 1 or len(labels[-1]) == len(values[-1])
     return ends_alike and all(numbers[-len(values) :])
@@ -53,7 +91,7 @@ def are_names(cells: Sequence[str], *, binary: bool) -> bool:
     Among ``binary`` values, whole numbers are names too, if one typo cannot account for them.
     """
     numbers = {cell: number(cell) for cell in set(cells)}
-    words = sum(numbers[cell] is None for cell in cells)
+    words = sum(numbers[cell] is None and not _DECIMAL.match(cell) for cell in cells)
     if 2 * words > len(cells):
         return True
     if not binary or len(numbers) < len(cells) or any(map(is_gap, cells)):

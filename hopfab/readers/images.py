@@ -11,6 +11,7 @@ from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
+from hopfab.golden.limits import MAX_UNITS
 from hopfab.readers.sheet import Sheet, check_size
 
 _GRAIN = 1 / 8  # of the range from black to white; less than this among many tones is only noise
@@ -28,13 +29,13 @@ def read_image(path: Path, content: bytes) -> Sheet | None:
             frames = [image] if image.format == "MPO" else ImageSequence.Iterator(image)
             inks = []
             for count, frame in enumerate(frames, 1):
-                size = f"{path} ({frame.width}×{frame.height} pixels)"
-                check_size(size, count, frame.width * frame.height)
-                inks.append(ink_of(frame))
+                inks.append(ink_of(frame, str(path), count))
     except UnidentifiedImageError as error:
         if path.suffix.lower() not in Image.registered_extensions():
             return None
         raise InputError(f"{path}: not an image that can be opened; save it as PNG") from error
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path}: far more than {MAX_UNITS:,} pixels; scale it down") from error
     except InputError:
         raise
     except Exception as error:  # Pillow's decoders raise nearly every kind
@@ -57,8 +58,9 @@ def _second_bitmap(content: bytes, shape: tuple[int, ...]) -> int | None:
     return None
 
 
-def ink_of(image: Image.Image) -> NDArray[np.bool_]:
-    """The darker of the picture's tones. What is transparent is never ink."""
+def ink_of(image: Image.Image, origin: str, count: int) -> NDArray[np.bool_]:
+    """The darker tone of a picture, one of ``count``. What is transparent is never ink."""
+    check_size(f"{origin} ({image.width}×{image.height} pixels)", count, image.width * image.height)
     light, opacity = _tones(ImageOps.exif_transpose(image) or image)
     opaque = opacity > opacity.max() / 2
     if not opaque.any():

@@ -1,5 +1,6 @@
 """Labelled tables: rows of real features, with the label in the last column."""
 
+import logging
 import math
 import unicodedata
 from collections.abc import Callable, Sequence
@@ -13,7 +14,7 @@ from hopfab.readers.arrays import read_array
 from hopfab.readers.cells import number
 from hopfab.readers.features import missing, read_features
 from hopfab.readers.sheet import Sheet
-from hopfab.readers.sources import Source, content_of, paths_in
+from hopfab.readers.sources import Source, content_of, only_path
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,17 @@ def read_labelled(source: Source, what: str, labels: Any = None) -> Table:
     if "" in spellings.values():
         raise InputError(
             f"{table.row(named.index(''))}: the label is missing; give it, or delete the row"
+        )
+    if (
+        labels is None
+        and table.lines
+        and named.count(named[0]) == 1
+        and len(named) > 2 * len(spellings)
+    ):
+        logging.getLogger(__name__).warning(
+            "%s: no other row has the label %r; if this is a header, delete it",
+            table.row(0),
+            named[0],
         )
     return replace(table, labels=named)
 
@@ -78,12 +90,10 @@ def spelled(cell: object) -> str:
 
 def _read(source: Source, what: str, features: Callable[[int], int]) -> tuple[Table, list[Any]]:
     """The features, whose number follows from a row's width; and the last column."""
-    paths = paths_in(source)
-    if len(paths) > 1:
-        raise InputError(f"{what} must be in one file, not {len(paths)}")
-    content = content_of(paths[0]) if paths else None
+    path = only_path(source, what)
+    content = content_of(path) if path else None
     if isinstance(content, bytes):
-        origin = str(paths[0])
+        origin = str(path)
         sheet, last = read_features(
             origin, content, lambda width: _counted(origin, features(width))
         )

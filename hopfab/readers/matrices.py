@@ -4,15 +4,14 @@ import numpy as np
 
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
-from hopfab.readers.arrays import read_array
 from hopfab.readers.headings import is_count
 from hopfab.readers.sheet import Sheet
-from hopfab.readers.sources import Source, paths_in, read_file
+from hopfab.readers.sources import Source, read_sheet
 
 
 def read_matrix(source: Source) -> Reals:
     """A square matrix of weights."""
-    sheet = _read(source, "The weights")
+    sheet = complete(read_sheet(source, "The weights", binary=False))
     rows, columns = sheet.values.shape
     if rows != columns:
         raise _misshapen(sheet, "the weights must be a square matrix")
@@ -21,17 +20,10 @@ def read_matrix(source: Source) -> Reals:
 
 def read_vector(source: Source) -> Reals:
     """A bias, given as a row or as a column."""
-    sheet = _read(source, "The bias")
+    sheet = complete(read_sheet(source, "The bias", binary=False))
     if 1 not in sheet.values.shape:
         raise _misshapen(sheet, "the bias must be one row or one column")
     return sheet.values.astype(np.float64).ravel()
-
-
-def _read(source: Source, what: str) -> Sheet:
-    paths = paths_in(source)
-    if len(paths) > 1:
-        raise InputError(f"{what} must be in one file, not {len(paths)}")
-    return complete(read_file(paths[0], binary=False) if paths else read_array(what, source))
 
 
 def complete(sheet: Sheet) -> Sheet:

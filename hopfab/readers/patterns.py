@@ -1,5 +1,6 @@
 """Patterns and probes, from any source: rows of ±1, or of graded units' outputs."""
 
+import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -21,7 +22,8 @@ from hopfab.readers.sources import Source, files_in, paths_in, read_file
 
 def read_patterns(source: Source) -> Patterns:
     """Memories to store: all of one size, with every value given."""
-    return _read(source, "The patterns", None, lambda sheet: _signs(sheet, gaps=False))
+    with _redirecting(source):
+        return _read(source, "The patterns", None, lambda sheet: _signs(sheet, gaps=False))
 
 
 def read_outputs(source: Source, level: float | None) -> tuple[Patterns, bool]:
@@ -32,7 +34,8 @@ def read_outputs(source: Source, level: float | None) -> tuple[Patterns, bool]:
         scaled.append(are_bits(sheet))
         return _outputs(sheet, level, gaps=False)
 
-    return _read(source, "The patterns", None, meaning), any(scaled)
+    with _redirecting(source):
+        return _read(source, "The patterns", None, meaning), any(scaled)
 
 
 def read_probes(source: Source, network: Network) -> Patterns:
@@ -53,6 +56,19 @@ def read_held(source: Source, network: Network) -> NDArray[np.bool_]:
     """Rows with a 1 for each unit of ``network`` that is to keep its value."""
     rows = _read(source, "The held units", network, lambda sheet: _signs(sheet, gaps=True))
     return rows.values > 0
+
+
+@contextlib.contextmanager
+def _redirecting(source: Source) -> Iterator[None]:
+    """Adds to an error which command the file is for, if it is plainly for another."""
+    try:
+        yield
+    except InputError as error:
+        from hopfab.readers.mistaken import advice  # the problems' readers are slow to import
+
+        if len(paths := paths_in(source)) == 1 and (other := advice(paths[0])):
+            raise InputError(f"{str(error).rstrip('.')}\n{other}") from None
+        raise
 
 
 def _raw_rows(source: Source, network: LayeredNetwork) -> Patterns:
@@ -98,7 +114,7 @@ def _read(
 
 def _given(source: Source, what: str) -> Sheet:
     if not isinstance(source, Patterns):
-        return read_array(what, _inked(source))
+        return read_array(what, _inked(source, what))
     real = np.asarray(source.values).dtype.kind == "f"
     sheet = read_array(what, source.values, nan_is_gap=real)
     if len(source.names) not in (0, len(sheet.values)):
@@ -109,14 +125,14 @@ def _given(source: Source, what: str) -> Sheet:
     return Sheet(what, values, source.names, source.shape)
 
 
-def _inked(source: Source) -> Source:
+def _inked(source: Source, what: str) -> Source:
     """Pillow's images as their files are read. As plain arrays, they would have white for +1."""
     items = source if isinstance(source, list | tuple) else [source]
     if not (items and all(hasattr(item, "getbands") for item in items)):
         return source
     from hopfab.readers.images import ink_of  # Pillow is slow to import
 
-    return [ink_of(cast(Any, item)) for item in items]
+    return [ink_of(cast(Any, item), what, len(items)) for item in items]
 
 
 def _alike(sheet: Sheet, units: int, shape: tuple[int, int] | None) -> bool:

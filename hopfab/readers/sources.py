@@ -13,7 +13,7 @@ from hopfab.golden.errors import InputError, listing
 from hopfab.golden.limits import MAX_FILE_BYTES
 from hopfab.golden.network.archive import is_network
 from hopfab.golden.patterns import Patterns
-from hopfab.readers.arrays import read_npy
+from hopfab.readers.arrays import read_array, read_npy
 from hopfab.readers.sheet import Sheet
 from hopfab.readers.tables import read_table
 
@@ -39,6 +39,14 @@ def paths_in(source: Source) -> list[Path]:
     return [Path(path) for path in paths]
 
 
+def only_path(source: Source, what: str) -> Path | None:
+    """The one path that a source may be; none, if it is values."""
+    paths = paths_in(source)
+    if len(paths) > 1:
+        raise InputError(f"{what} must be in one file, not {len(paths)}")
+    return paths[0] if paths else None
+
+
 def files_in(path: Path) -> Iterator[Path]:
     """A file; or a folder's in name order, but for what systems, editors and hopfab leave there."""
     try:
@@ -62,6 +70,12 @@ def files_in(path: Path) -> Iterator[Path]:
 
 def _is_saved(path: Path) -> bool:
     return path.suffix.lower() == ".npz" and is_network(path)
+
+
+def read_sheet(source: Source, what: str, *, binary: bool) -> Sheet:
+    """Reads one file, or the values themselves."""
+    path = only_path(source, what)
+    return read_file(path, binary=binary) if path else read_array(what, source)
 
 
 def read_file(path: Path, *, binary: bool, units: int | None = None) -> Sheet:

@@ -11,7 +11,7 @@ import numpy as np
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.readers import headings
-from hopfab.readers.cells import Row, Values, filled, number, split
+from hopfab.readers.cells import Row, Values, filled, number, ragged, split
 from hopfab.readers.sheet import Sheet, check_size
 
 _TYPED = re.compile(r"[01?]{2,}")
@@ -45,6 +45,7 @@ def read_table(origin: str, content: bytes, *, binary: bool, units: int | None =
     header = header[body.margin :]
     if _has_numbered_header(body, binary, units):
         header = [body.firsts[0], *map(str, body.rest[0])]
+        headings.pass_over(origin, [row])
         body = _Body(body.lines[1:], body.firsts[1:], body.rest[1:], body.margin)
     named = body.rest.size > 0 and (
         _announces_names(header, body) or headings.are_names(body.firsts, binary=binary)
@@ -61,12 +62,7 @@ def _start(origin: str, rows: Iterator[Row]) -> tuple[list[str], Row]:
         above.append(row)
     else:
         raise InputError(f"{origin}: holds no rows of numbers, such as 1,-1,1 or 101")
-    for line, cells in above:
-        if headings.resembles(cells, row[1]):
-            raise InputError(
-                f"{origin}, line {line}: {' '.join(cells)[:40]!r} may be a heading or a row of "
-                "data; delete the heading, or mend the row and put its name in quotation marks"
-            )
+    headings.pass_over(origin, above, lambda cells: headings.resembles(cells, row[1]))
     return above[-1][1] if above else [], row
 
 
@@ -97,10 +93,7 @@ def _parse(origin: str, rows: Iterable[Row], values: Values) -> _Body:
         if any(cells[:margin]):
             raise _unreadable(origin, start, margin + 1, KeyError(top[margin], "is not a number"))
         if len(cells) != width:
-            raise InputError(
-                f"{origin}, line {line}: a row of {len(cells)}, but line {start} has {width} "
-                "cells; every row must be as long. Is the file cut off?"
-            )
+            raise ragged(origin, (start, top), (line, cells))
         try:
             rest.fromlist(list(map(values.__getitem__, cells[margin + 1 :])))
         except KeyError as error:

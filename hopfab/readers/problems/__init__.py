@@ -14,7 +14,7 @@ from hopfab.golden.network import Network, load
 from hopfab.golden.network.archive import is_network
 from hopfab.golden.network.posed import PosedNetwork
 from hopfab.readers.arrays import read_array
-from hopfab.readers.headings import is_count
+from hopfab.readers.headings import is_count, pass_over
 from hopfab.readers.matrices import complete
 from hopfab.readers.problems import terms, tsplib, values
 from hopfab.readers.problems.lines import Lines, blaming
@@ -22,7 +22,7 @@ from hopfab.readers.sheet import Sheet
 from hopfab.readers.sources import content_of
 from hopfab.readers.tables import read_table
 
-__all__ = ["network_of", "read_problem"]
+__all__ = ["announces_problem", "network_of", "read_problem"]
 
 _SUFFIXES = {".sparse": "qubo", ".qubo": "qubo", ".ising": "ising", ".tsp": "tour", ".atsp": "tour"}
 
@@ -62,6 +62,12 @@ def network_of(source: Any) -> PosedNetwork | None:
     return None
 
 
+def announces_problem(content: bytes) -> bool:
+    """Whether a file has a header that only problems have."""
+    lines = Lines.of("", content)
+    return tsplib.is_tsplib(lines) or terms.header_row(lines) is not None
+
+
 def _read_file(path: Path, kind: str | None) -> Problem:
     origin = str(path)
     content = content_of(path)
@@ -70,6 +76,9 @@ def _read_file(path: Path, kind: str | None) -> Problem:
     lines = Lines.of(origin, content)
     if tsplib.is_tsplib(lines):
         return _as(kind, tsplib.read_tsplib(lines), origin)
+    if titles := terms.header_row(lines):
+        pass_over(origin, [(lines.numbers[row], lines.cells(row)) for row in range(titles)])
+        lines = lines[titles:]
     if terms.is_qbsolv(lines):
         return _as(kind, terms.read_qbsolv(lines), origin)
     suffix = path.suffix.lower()

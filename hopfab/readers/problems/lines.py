@@ -13,8 +13,10 @@ from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.problems.base import LARGEST
 
+HEAD = 8  # lines, among which a header must be
+
 _BLANKS = ',;"\xa0\u202f\x1a'
-_DECIMAL_COMMA = re.compile(r"\d[;\t ]+[-−]?\d+,\d")
+_DECIMAL_COMMA = re.compile(r"(?m)^[\t ;]*+(?:-?[\d.]++[\t ;]++)++-?\d++,\d")
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,12 @@ class Lines:
     def of(cls, origin: str, content: bytes) -> Self:
         # Only comments and names may be in another encoding, and neither is used.
         text = content.decode(json.detect_encoding(content), "replace").replace("−", "-")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "," in text and _DECIMAL_COMMA.search(text):
             text = text.replace(",", ".")
         for blank in _BLANKS:
             text = text.replace(blank, " ")
-        every = list(map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n")))
+        every = list(map(str.strip, text.split("\n")))
         numbers = [
             number
             for number, line in enumerate(every, 1)

@@ -8,9 +8,22 @@ from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.ising.problems import MaxCut, Quadratic, Qubo, Spins
 from hopfab.golden.ising.problems.quadratic import check_variables
-from hopfab.readers.problems.lines import Lines, blaming
+from hopfab.readers.cells import number
+from hopfab.readers.problems.lines import HEAD, Lines, blaming
 
 _log = logging.getLogger(__name__)
+
+
+def header_row(lines: Lines) -> int | None:
+    """Where a header that no table has stands below any titles: qbsolv's, or ``N E`` over terms."""
+    for row in range(min(len(lines) - 1, HEAD)):
+        cells, term = lines.cells(row), lines.cells(row + 1)
+        if is_qbsolv(lines[row : row + 1]):
+            return row
+        if all(number(cell) is not None for cell in cells):
+            counts = len(cells) == 2 and all(map(str.isdecimal, cells + term[:2]))
+            return row if counts and len(term) == 3 else None
+    return None
 
 
 def is_qbsolv(lines: Lines) -> bool:

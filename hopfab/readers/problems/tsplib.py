@@ -10,7 +10,7 @@ from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.problems import Tour
 from hopfab.golden.ising.problems.tours import check_cities
-from hopfab.readers.problems.lines import Lines, blaming
+from hopfab.readers.problems.lines import HEAD, Lines, blaming
 
 _KEYWORD = re.compile(r"([A-Za-z_]+)\s*:?\s*(\S*)")
 _OPENING = re.compile(r"(NAME|TYPE|COMMENT|DIMENSION|EDGE_WEIGHT_TYPE)\s*(:|\S+$)", re.IGNORECASE)
@@ -63,8 +63,9 @@ _TRIANGLES = {
 
 
 def is_tsplib(lines: Lines) -> bool:
-    first = _OPENING.match(lines.texts[0])
-    return first is not None and (first[2] == ":" or first[1].isupper())
+    """Whether it opens with a keyword in capitals, or with two in any case, as no title does."""
+    found = [match for text in lines.texts[:HEAD] if (match := _OPENING.match(text))]
+    return sum(2 if match[1].isupper() else match[2] == ":" for match in found) > 1
 
 
 def read_tsplib(lines: Lines) -> Tour:
