@@ -5,8 +5,10 @@ sample with 5% ones, twice as far off.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -209,6 +211,18 @@ class Wires(Imperfection):
 
 ORDER = (Series, Levels, OnOff, Tolerance, Shorts, Opens, Offset, GainSpread, Wires)
 """As they befall a part: it is chosen, then made, and then it fails."""
+
+BY_KEYWORD: dict[str, Callable[[Any], Imperfection]] = {
+    "series": Series,
+    "levels": Levels,
+    "on_off": OnOff,
+    "offset": Offset,
+    "gain_spread": GainSpread,
+    "opens": Opens,
+    "shorts": Shorts,
+    "wire": Wires,
+}
+"""Their names on the command line and in a study, where the tolerance is always given."""
 
 
 def _check(flag: str, value: float, least: float, most: float, what: str) -> None:

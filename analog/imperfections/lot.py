@@ -1,9 +1,10 @@
 """A lot: as many circuits as are wanted, from one design and with the same imperfections."""
 
+import operator
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from hopfab.analog.imperfections.kinds import ORDER, Imperfection
 from hopfab.analog.imperfections.parts import Parts
 from hopfab.golden.errors import InputError
 from hopfab.golden.progress import progress
+
+_Spread: TypeAlias = Callable[..., Iterable[Holding]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,14 +53,17 @@ class Lot:
             parts = flaw(parts, np.random.default_rng([self.seed, sample, stream]))
         return ImperfectCrossbar.built(self.design, parts)
 
-    def holdings(self, samples: int) -> Iterator[Holding]:
-        for sample in progress(range(samples), str(self), samples):
-            yield holding(self.design, self.circuit(sample), self.patterns)
+    def holdings(self, samples: int, spread: _Spread = operator.call) -> Iterator[Holding]:
+        """``spread(function, samples)`` may make the call in parts, and elsewhere."""
+        yield from progress(spread(self._holdings, range(samples)), str(self), samples)
 
-    def meets(self, wanted: float, samples: int) -> bool:
+    def _holdings(self, samples: range) -> Iterator[Holding]:
+        return (holding(self.design, self.circuit(sample), self.patterns) for sample in samples)
+
+    def meets(self, wanted: float, samples: int, spread: _Spread = operator.call) -> bool:
         """Whether that share of the samples hold every pattern. It stops once it knows."""
         lost = 0
-        for seen, found in enumerate(self.holdings(samples), 1):
+        for seen, found in enumerate(self.holdings(samples, spread), 1):
             lost += not found.held
             if (samples - lost) / samples < wanted or (seen - lost) / samples >= wanted:
                 break
@@ -69,9 +75,10 @@ class Lot:
         sizes: Sequence[float],
         wanted: float,
         samples: int,
+        spread: _Spread = operator.call,
     ) -> float | None:
         """The last of the rising ``sizes`` of one imperfection that `meets` a yield, if any."""
         passing = bisect_left(
-            sizes, True, key=lambda size: not self.having(kind(size)).meets(wanted, samples)
+            sizes, True, key=lambda size: not self.having(kind(size)).meets(wanted, samples, spread)
         )
         return sizes[passing - 1] if passing else None

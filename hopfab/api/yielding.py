@@ -2,30 +2,35 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hopfab import outputs
 from hopfab.analog.crossbar import Crossbar
-from hopfab.analog.imperfections.holding import ending
+from hopfab.analog.imperfections.holding import Ending, ending
 from hopfab.analog.imperfections.kinds import Imperfection, Offset, Tolerance
 from hopfab.analog.imperfections.lot import Lot
 from hopfab.analog.neurons import Neuron
 from hopfab.analog.scale import Scale
 from hopfab.arguments import PathLike, as_network
+from hopfab.golden import support
 from hopfab.golden.analysis.noise import noise_levels, noisy
 from hopfab.golden.errors import InputError, check_seed
-from hopfab.golden.network import LayeredNetwork, Network, StochasticNetwork
+from hopfab.golden.network import Network
 from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.golden.shares import Share
 from hopfab.golden.threads import one_thread
 from hopfab.verification.samples import CrossCheck, cross_check
+from hopfab.workers import Spread, spreading
 
 GRADES = (1e-4, 2e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 """The tolerances in which resistors are sold, and two looser ones."""
@@ -100,6 +105,7 @@ def estimate_yield(
     scale: Scale = Scale(),
     neuron: str = "ideal",
     models: PathLike | None = None,
+    scheduler: str | None = None,
 ) -> Yield:
     """Builds circuits of imperfect parts on the golden model, and some again in ngspice.
 
@@ -116,20 +122,24 @@ def estimate_yield(
         scale: Offsets and wires are measured against it.
         neuron: Each unit's amplifier: ``ideal``, ``opamp`` or ``cmos``.
         models: A SPICE file with your own op-amp or transistors.
+        scheduler: The address of a Dask scheduler, whose workers then build the circuits.
     """
     network, path = as_network(network), None if output is None else Path(output)
     _check(network, path, samples=samples, noise=noise, wanted=wanted, spice=spice)
     check_seed(seed)
     design = Crossbar.of(network, scale, Neuron.of(neuron, models))
     lot = Lot(design, network.patterns, (Tolerance(tolerance), *imperfections), seed)
-    holdings = list(lot.holdings(samples))
 
     rng, count = np.random.default_rng(seed), min(samples, _MOST_NOISY)
     patterns = network.patterns[np.resize(rng.permutation(len(network.patterns)), count)]
     levels = noise_levels(network, np.full(count, noise))
     probes = noisy(patterns, levels, rng)
-    rows = progress(range(count), "noisy probes")
-    endings = [ending(lot.circuit(row), probes[row], patterns[row]) for row in rows]
+    with spreading(scheduler) as spread:
+        holdings = list(lot.holdings(samples, spread))
+        runs = spread(partial(_endings, lot, probes, patterns), range(count))
+        endings, perfect = zip(*progress(runs, "noisy probes", count), strict=True)
+        allowance = None if wanted is None else _allowance(lot, tolerance, wanted, samples, spread)
+        curve = _curve(lot, min(samples, _MOST_PLOTTED), spread) if path else {}
     cycling = {row for row, end in enumerate(endings) if end.status is Status.CYCLE}
     lost = Counter(network.names[found.weakest] for found in holdings if not found.held)
 
@@ -140,12 +150,9 @@ def estimate_yield(
         oscillating=sum(found.oscillates or row in cycling for row, found in enumerate(holdings)),
         noise=levels[0].item(),
         recalled=Share.of(end.held for end in endings),
-        recalled_if_perfect=Share.of(
-            ending(design, probe, pattern).held
-            for probe, pattern in zip(probes, patterns, strict=True)
-        ),
-        allowance=None if wanted is None else _allowance(lot, tolerance, wanted, samples),
-        curve=_curve(lot, min(samples, _MOST_PLOTTED)) if path else {},
+        recalled_if_perfect=Share.of(end.held for end in perfect),
+        allowance=allowance,
+        curve=curve,
         spice=cross_check(lot, holdings, network.names, probes, spice) if spice else None,
     )
     if path:
@@ -157,19 +164,31 @@ def estimate_yield(
     return result
 
 
-def _allowance(lot: Lot, tolerance: float, wanted: float, samples: int) -> Allowance:
-    loosest = lot.largest(Tolerance, GRADES, wanted, samples)
+def _endings(
+    lot: Lot, probes: NDArray[Any], patterns: NDArray[Any], rows: range
+) -> Iterator[tuple[Ending, Ending]]:
+    """Each probe in a circuit of its own, and in the perfect one."""
+    for row in rows:
+        trial = probes[row], patterns[row]
+        yield ending(lot.circuit(row), *trial), ending(lot.design, *trial)
+
+
+def _allowance(
+    lot: Lot, tolerance: float, wanted: float, samples: int, spread: Spread
+) -> Allowance:
+    loosest = lot.largest(Tolerance, GRADES, wanted, samples, spread)
     tolerance = min(tolerance, loosest or tolerance)
     offsets = [volts for volts in _OFFSETS if volts <= lot.design.scale.supply]
-    offset = lot.having(Tolerance(tolerance)).largest(Offset, offsets, wanted, samples)
+    offset = lot.having(Tolerance(tolerance)).largest(Offset, offsets, wanted, samples, spread)
     return Allowance(wanted, loosest, offset, tolerance)
 
 
-def _curve(lot: Lot, samples: int) -> dict[float, Share]:
+def _curve(lot: Lot, samples: int, spread: Spread) -> dict[float, Share]:
     """Finer where the yield falls: a point is added between two grades that differ."""
 
     def share(tolerance: float) -> Share:
-        return Share.of(found.held for found in lot.having(Tolerance(tolerance)).holdings(samples))
+        holdings = lot.having(Tolerance(tolerance)).holdings(samples, spread)
+        return Share.of(found.held for found in holdings)
 
     curve = {grade: share(grade) for grade in GRADES}
     for fine, loose in pairwise(GRADES):
@@ -188,16 +207,7 @@ def _check(
     wanted: float | None,
     spice: int,
 ) -> None:
-    if isinstance(network, StochasticNetwork):
-        raise InputError(
-            "Yield counts the circuits that hold every pattern, and one that anneals holds none; "
-            "`hopfab verify --on spice` checks it"
-        )
-    if isinstance(network, LayeredNetwork):
-        raise InputError(
-            "Yield counts the circuits that hold every pattern, and a layered network holds none; "
-            "`hopfab verify --on spice` checks its circuit"
-        )
+    support.require(network, "yield")
     if not len(network.patterns):
         raise InputError("Yield counts the circuits that hold every pattern; this network has none")
     for flag, count, least in ("--samples", samples, 1), ("--spice", spice, 0):

@@ -5,6 +5,7 @@ from hopfab.cli.census import census
 from hopfab.cli.commands import main
 from hopfab.cli.gate import gate
 from hopfab.cli.solve import solve
+from hopfab.cli.sweep import sweep
 from hopfab.cli.train import train
 from hopfab.cli.yields import estimate_yield
 
@@ -13,6 +14,7 @@ main.add_command(census)
 main.add_command(estimate_yield)
 main.add_command(gate)
 main.add_command(solve)
+main.add_command(sweep)
 main.add_command(train)
 
 __all__ = ["main"]

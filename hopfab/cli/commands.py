@@ -197,6 +197,7 @@ def spice(net: Path, output: Path, **rest: Any) -> Answer:
 @click.option("--junit", type=PATH, help="Write the verdict here as JUnit XML.")
 @click.option("--evidence", type=PATH, default=".", help="Where a mismatch leaves its folder.")
 @options.seed
+@options.scheduler
 @answering
 @options.circuit
 def verify(net: Path, on: tuple[str, ...], **rest: Any) -> Answer:

@@ -47,6 +47,9 @@ to_folder = click.option(
     "-o", "--output", required=True, type=PATH, metavar="DIR", help="The folder to write."
 )
 seed = click.option("--seed", default=0, help="Fixes all that is left to chance.")
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler."
+)
 name = click.option("--name", default=DEFAULT_NAME, help="Of the module, the subcircuit and files.")
 _rule = click.option(
     "--rule",

@@ -61,24 +61,15 @@ if TYPE_CHECKING:
     "-o", "--output", type=options.PATH, help="Plot yield against tolerance: .png or .svg."
 )
 @options.seed
+@options.scheduler
 @answering
 @options.circuit
 def estimate_yield(net: Path, output: Path | None, scale: Scale, **rest: Any) -> Answer:
     """Find the share of imperfect circuits that hold every pattern."""
-    from hopfab.analog.imperfections import kinds
+    from hopfab.analog.imperfections.kinds import BY_KEYWORD
 
-    flags = {
-        "series": kinds.Series,
-        "levels": kinds.Levels,
-        "on_off": kinds.OnOff,
-        "offset": kinds.Offset,
-        "gain_spread": kinds.GainSpread,
-        "opens": kinds.Opens,
-        "shorts": kinds.Shorts,
-        "wire": kinds.Wires,
-    }
-    sizes = options.given(**{flag: rest.pop(flag) for flag in flags})
-    imperfections = [flags[flag](size) for flag, size in sizes.items()]
+    sizes = options.given(**{flag: rest.pop(flag) for flag in BY_KEYWORD})
+    imperfections = [BY_KEYWORD[flag](size) for flag, size in sizes.items()]
     found = hopfab.estimate_yield(net, output, imperfections=imperfections, scale=scale, **rest)
     facts = {"tolerance": rest["tolerance"], "imperfections": sizes, **_facts(found)}
     answer = Answer(facts, _lines(found), found.passed)

@@ -1,8 +1,9 @@
 """The analog circuit in ngspice against the golden model."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from hopfab.analog.scale import Scale
 from hopfab.analog.simulation import HOPELESS_RUNS, run_deck, simulate
 from hopfab.analog.subcircuit import Subcircuit, capacitor_pins, output_pins
 from hopfab.analog.waveforms import Waveforms
-from hopfab.golden.errors import listing
+from hopfab.golden.errors import InputError, listing
 from hopfab.golden.fixed import Reals
 from hopfab.golden.network import LayeredNetwork, Network
 from hopfab.golden.outcome import Status
@@ -31,6 +32,7 @@ from hopfab.verification.cascade import CascadeReference
 from hopfab.verification.probes import TEST, ProbeSet
 from hopfab.verification.trajectory import PAIRS, Comparison, Reference
 from hopfab.verification.verdict import Check, Mismatch
+from hopfab.workers import HERE, Spread
 
 _MOST_UNDECIDED = 0.05  # of the noisy probes, or the test rows
 _CLOSER_LOOKS = (3e-6, PAIRS), (3e-8, 8 * PAIRS)  # the step error, and pairs of neighbours
@@ -54,6 +56,7 @@ def check_circuit(
     name: str = "hopfield",
     subckt: Path | None = None,
     kind: "type[Trial] | None" = None,
+    spread: Spread = HERE,
 ) -> Check:
     """Runs ``probes`` probes through the subcircuit that ships, or ``subckt``, and then its deck.
 
@@ -67,23 +70,27 @@ def check_circuit(
         neuron = edited.stated_neuron()
     crossbar = Crossbar.of(network, scale, neuron)
     subcircuit = edited or Subcircuit.of(crossbar, name)
-    trial = (kind or Trial)(network, crossbar, subcircuit, np.random.default_rng(seed))
-    others = sampling.affordable(network, neuron)
-    drawn = sampling.first_sample(network, probes, others, trial.rng)
+    trial = (kind or Trial)(network, crossbar, subcircuit, seed)
+    others, rng = sampling.affordable(network, neuron), np.random.default_rng(seed)
+    drawn = sampling.first_sample(network, probes, others, rng)
 
-    findings, problems = trial.run(drawn)
+    findings, problems = trial.run(drawn, spread)
     # Two of twenty is no measure of a share near 5%, so a default sample that is over it grows.
     if probes is None and not problems and _too_many_undecided(drawn, findings):
-        first, drawn = len(drawn), sampling.with_more_noisy(drawn, others, trial.rng)
-        more, problems = trial.run(drawn, first)
+        first, drawn = len(drawn), sampling.with_more_noisy(drawn, others, rng)
+        more, problems = trial.run(drawn, spread, first)
         findings |= more
     # Nor do a few undecided probes show that a network has no others.
     for _ in range(sampling.SECOND_SAMPLE):
         if probes is None and not problems and _all_undecided(findings):
-            first, drawn = len(drawn), sampling.with_more_random(drawn, others, trial.rng)
-            more, problems = trial.run(drawn, first)
+            first, drawn = len(drawn), sampling.with_more_random(drawn, others, rng)
+            more, problems = trial.run(drawn, spread, first)
             findings |= more
-    mismatches = [finding.mismatch for finding in findings.values() if finding.mismatch]
+    mismatches = [
+        trial.mismatch(drawn.describe(row), where, drawn.values[row], finding.run)
+        for row, finding in findings.items()
+        if (where := finding.comparison.difference)
+    ]
     if not problems:
         problems += _shortfalls(drawn, findings)
         try:
@@ -113,7 +120,7 @@ class _Finding:
     """What one probe showed."""
 
     comparison: Comparison
-    mismatch: Mismatch | None
+    run: Waveforms | None  # if it differs from the model
     status: Status
     held: bool  # it settled where it began: a match, or for binary units near the same rails
     rerun: bool = False
@@ -129,7 +136,7 @@ class Trial:
     network: Network
     crossbar: Crossbar
     subcircuit: Subcircuit
-    rng: np.random.Generator
+    seed: int
 
     def simulate(
         self, crossbar: Crossbar, probes: NDArray[Any]
@@ -142,26 +149,44 @@ class Trial:
     def status(self, run: Waveforms) -> Status:
         return self.crossbar.status(run)
 
-    def run(self, drawn: ProbeSet, first: int = 0) -> tuple[dict[int, _Finding], list[str]]:
+    def run(
+        self, drawn: ProbeSet, spread: Spread = HERE, first: int = 0
+    ) -> tuple[dict[int, _Finding], list[str]]:
         """The findings by row, from row ``first``, and the reasons why other probes have none."""
         findings: dict[int, _Finding] = {}
         failures: list[str] = []
         faulty = False
-        with self.simulate(self.crossbar, drawn.values[first:]) as runs:
-            for row, run in enumerate(progress(runs, "ngspice", len(drawn) - first), first):
-                name, probe = drawn.describe(row), drawn.values[row]
-                if isinstance(run, SimulationError):
-                    failures.append(f"{name}: {run}")
+        probes = list(enumerate(drawn.values))[first:]
+        trial = self if spread is HERE else self._portable()
+        with closing(spread(trial._first_looks, probes)) as looks:
+            for row, finding in enumerate(progress(looks, "ngspice", len(probes)), first):
+                if isinstance(finding, SimulationError):
+                    failures.append(f"{drawn.describe(row)}: {finding}")
                     if len(failures) == HOPELESS_RUNS and not (first or findings):
                         failures.append("No probe has run, so no more were tried")
                         break
                     continue
-                finding = self._judge(name, probe, run)
-                if finding.mismatch and not faulty:
-                    finding = self._look_closer(name, probe, finding)
-                    faulty = bool(finding.mismatch)
+                if finding.comparison.difference and not faulty:
+                    finding = self._look_closer(row, drawn.values[row], finding)
+                    faulty = bool(finding.comparison.difference)
                 findings[row] = finding
         return findings, failures
+
+    def _portable(self) -> "Trial":
+        """The same for a worker, which has none of our files."""
+        if re.search(r"(?im)^[ \t]*\.(inc|lib)", self.subcircuit.text):
+            raise InputError(
+                "The subcircuit includes another file, which a scheduler's workers do not have; "
+                "give --subckt a copy with that file's text in it, or leave out --scheduler"
+            )
+        return replace(self, subcircuit=replace(self.subcircuit, path=None))
+
+    def _first_looks(
+        self, probes: Sequence[tuple[int, NDArray[Any]]]
+    ) -> Generator[_Finding | SimulationError, None, None]:
+        with self.simulate(self.crossbar, np.array([probe for _, probe in probes])) as runs:
+            for (row, probe), run in zip(probes, runs, strict=True):
+                yield run if isinstance(run, SimulationError) else self._judge(row, probe, run)
 
     def run_shipped_deck(self) -> list[Mismatch]:
         """Runs the deck in the plain program, and compares the outputs that it prints."""
@@ -169,13 +194,13 @@ class Trial:
         name = f"{self.subcircuit.name}.cir"
         files = deck.files(self.network, self.crossbar, self.subcircuit, probe, about)
         outputs, printed = run_deck(self.crossbar, self.subcircuit, files[name])
-        reference = self._reference(probe, np.zeros(1))
+        reference = self._reference(0, probe, np.zeros(1))
         where = reference.final_difference(outputs) or reference.printed_difference(
             printed, outputs
         )
         if where and self.crossbar.anneal and self._ends_soundly(probe, outputs):
             return []
-        return [self._mismatch(name, where, probe, None)] if where else []
+        return [self.mismatch(name, where, probe, None)] if where else []
 
     def _ends_soundly(self, probe: NDArray[Any], outputs: Reals) -> bool:
         """Whether an anneal that keeps to the tolerance ends on the same sides as ``outputs``."""
@@ -183,34 +208,34 @@ class Trial:
             if isinstance(run, SimulationError):
                 raise run
         same = np.array_equal(run.output_volts[-1] > 0, outputs > 0)
-        return same and not self._judge("", probe, run).mismatch
+        return same and not self._judge(0, probe, run).comparison.difference
 
     def _reference(
         self,
+        row: int,
         probe: NDArray[Any],
         seconds: Reals,
         pairs: int = PAIRS,
         kind: type[Reference] = Reference,
     ) -> Reference:
+        rng = np.random.default_rng([self.seed, row])  # the same wherever the probe is judged
         if isinstance(self.crossbar, LayeredCrossbar):
-            return CascadeReference(self.crossbar, probe, seconds, self.rng)
-        return kind(self.crossbar, probe, seconds, self.rng, pairs)
+            return CascadeReference(self.crossbar, probe, seconds, rng)
+        return kind(self.crossbar, probe, seconds, rng, pairs)
 
-    def _judge(
-        self, name: str, probe: NDArray[Any], run: Waveforms, pairs: int = PAIRS
-    ) -> _Finding:
+    def _judge(self, row: int, probe: NDArray[Any], run: Waveforms, pairs: int = PAIRS) -> _Finding:
         kind = AnnealReference if self.crossbar.anneal else Reference
-        comparison = self.compare(self._reference(probe, run.seconds, pairs, kind), run)
-        where, status = comparison.difference, self.status(run)
+        comparison = self.compare(self._reference(row, probe, run.seconds, pairs, kind), run)
+        status = self.status(run)
         may_hold = status is Status.SETTLED and not self.crossbar.inputs
         return _Finding(
             comparison,
-            self._mismatch(name, where, probe, run) if where else None,
+            run if comparison.difference else None,
             status,
             held=may_hold and self.crossbar.stray(run, probe) <= 1,
         )
 
-    def _look_closer(self, name: str, probe: NDArray[Any], finding: _Finding) -> _Finding:
+    def _look_closer(self, row: int, probe: NDArray[Any], finding: _Finding) -> _Finding:
         """Finer steps remove the simulator's own error, and leave a fault of the circuit."""
         # The finest are far below the error of a real amplifier's model.
         for step_error, pairs in _CLOSER_LOOKS[: 1 if self.crossbar.amplifier else None]:
@@ -218,12 +243,12 @@ class Trial:
             with self.simulate(finer, probe[None]) as (run,):
                 if isinstance(run, SimulationError):
                     break
-            finding = replace(self._judge(name, probe, run, pairs), rerun=True)
-            if not finding.mismatch:
+            finding = replace(self._judge(row, probe, run, pairs), rerun=True)
+            if not finding.comparison.difference:
                 break
         return finding
 
-    def _mismatch(
+    def mismatch(
         self, name: str, where: str, probe: NDArray[Any], run: Waveforms | None
     ) -> Mismatch:
         return Mismatch(name, where, probe, partial(self.leave, name, where, probe, run))

@@ -22,13 +22,16 @@ from hopfab.arguments import (
     changed,
     check_keywords,
     checked_name,
+    refuse,
     refuse_unless,
 )
+from hopfab.golden import support
 from hopfab.golden.errors import InputError, check_seed
 from hopfab.golden.limits import MAX_ROWS
-from hopfab.golden.network import DenseNetwork, LayeredNetwork, Network
+from hopfab.golden.network import Network
 from hopfab.verification.junit import junit_xml
 from hopfab.verification.verdict import Check, Verdict
+from hopfab.workers import HERE, Spread, spreading
 
 if TYPE_CHECKING:
     from hopfab.backends.rtl import Design
@@ -55,6 +58,7 @@ def verify(
     models: PathLike | None = None,
     junit: PathLike | None = None,
     evidence: PathLike | None = None,
+    scheduler: str | None = None,
     **core: Unpack[CoreOptions],
 ) -> Verdict:
     """Checks hardware against the golden model.
@@ -77,6 +81,7 @@ def verify(
         junit: Where to write the verdict as JUnit XML.
         evidence: Where a failed check makes a folder for its probe and waveforms. Left out, a
             temporary folder that is kept.
+        scheduler: The address of a Dask scheduler, whose workers then run the probes.
         core: The `CoreOptions`.
     """
     network = as_network(network)
@@ -90,6 +95,8 @@ def verify(
     refuse_unless(
         "spice", as_circuit(chosen), subckt=subckt, neuron=not amplifier.ideal, **changed(scale)
     )
+    if set(chosen) == {"mixed"}:
+        refuse("is for --on rtl or spice", scheduler=scheduler)
     check_draw(probes, seed)
     if cycle_exact and not verilog:
         raise InputError("--cycle-exact compares the file given as --verilog with hopfab's core")
@@ -98,27 +105,25 @@ def verify(
 
     checks = []
     if "spice" in chosen:
-        from hopfab.analog.crossbar import with_circuit
-
-        with_circuit(network)
+        support.require(network, "circuit")
     if "mixed" in chosen:
-        from hopfab.backends.mixed import check_binary
+        support.require(network, "mixed")
+    with spreading(scheduler) as spread:
+        if "rtl" in chosen:
+            from hopfab.backends.rtl import Design, driver
 
-        check_binary(network)
-    if "rtl" in chosen:
-        from hopfab.backends.rtl import Design, driver
+            files = as_paths(verilog)
+            design = Design(driver(network, **core), name=name, verilog=files, simulator=simulator)
+            checks.append(on_rtl(design, probes, seed, cycle_exact, spread))
+        file = Path(subckt) if subckt else None
+        circuit = network, probes, seed, scale, amplifier, name or DEFAULT_NAME, file
+        if "spice" in chosen:
+            checks.append(on_spice(*circuit, None, spread))
+        if "mixed" in chosen:
+            from hopfab.verification.mixed import MixedTrial
 
-        files = as_paths(verilog)
-        design = Design(driver(network, **core), name=name, verilog=files, simulator=simulator)
-        checks.append(on_rtl(design, probes, seed, cycle_exact))
-    file = Path(subckt) if subckt else None
-    circuit = network, probes, seed, scale, amplifier, name or DEFAULT_NAME, file
-    if "spice" in chosen:
-        checks.append(on_spice(*circuit))
-    if "mixed" in chosen:
-        from hopfab.verification.mixed import MixedTrial
-
-        checks.append(on_spice(*circuit, MixedTrial))
+            # Each probe starts from what the last one left, so they stay together, and here.
+            checks.append(on_spice(*circuit, MixedTrial))
     verdict = conclude(checks, Path(evidence) if evidence else None)
     if junit:
         outputs.write({Path(junit): junit_xml(verdict)})
@@ -127,8 +132,7 @@ def verify(
 
 def back_ends(network: Network) -> Sequence[str]:
     """Those of `BACK_ENDS` that can run it."""
-    recurrent = isinstance(network, LayeredNetwork) and network.recurrent
-    return ["rtl"] if recurrent or isinstance(network, DenseNetwork) else BACK_ENDS
+    return ["rtl"] if support.obstacle(network, "circuit") else BACK_ENDS
 
 
 def check_draw(probes: int | None, seed: int) -> None:
@@ -139,11 +143,17 @@ def check_draw(probes: int | None, seed: int) -> None:
         raise InputError(f"A check takes from 1 to {MAX_ROWS:,} probes, not {probes!r}")
 
 
-def on_rtl(design: "Design", probes: int | None, seed: int, cycle_exact: bool = False) -> Check:
+def on_rtl(
+    design: "Design",
+    probes: int | None,
+    seed: int,
+    cycle_exact: bool = False,
+    spread: Spread = HERE,
+) -> Check:
     from hopfab.verification.digital.check import check_core
 
     _log.info("Checking the core against the golden model")
-    return check_core(design, probes=probes, seed=seed, cycle_exact=cycle_exact)
+    return check_core(design, probes=probes, seed=seed, cycle_exact=cycle_exact, spread=spread)
 
 
 def on_spice(
@@ -155,6 +165,7 @@ def on_spice(
     name: str,
     subckt: Path | None = None,
     kind: "type[Trial] | None" = None,
+    spread: Spread = HERE,
 ) -> Check:
     from hopfab.verification.circuit import check_circuit
 
@@ -168,6 +179,7 @@ def on_spice(
         name=name,
         subckt=subckt,
         kind=kind,
+        spread=spread,
     )
 
 

@@ -4,13 +4,17 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from hopfab.backends.rtl import Design
+from hopfab.backends.rtl import SIMULATORS, Design
 from hopfab.golden.network import LayeredNetwork
+from hopfab.golden.progress import progress
+from hopfab.hdl.driver import Driver
 from hopfab.hdl.registers import SHAPE
 from hopfab.hdl.sim.script import Log, Script
 from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
@@ -19,6 +23,8 @@ from hopfab.verification.digital import evidence, scenes
 from hopfab.verification.digital.session import Difference, Session
 from hopfab.verification.probes import draw
 from hopfab.verification.verdict import Check, Mismatch
+from hopfab.workers import HERE, Spread
+from hopfab.workers.parcels import Parcel
 
 _CLOCKS_A_PROBE = 25  # how much each scene with other networks grows with the number of probes
 _MOST_EFFORT_UNIT_CLOCKS = 2**25
@@ -28,7 +34,12 @@ _Run = tuple[Simulator, Session, Log]
 
 
 def check_core(
-    design: Design, *, probes: int | None = None, seed: int = 0, cycle_exact: bool = False
+    design: Design,
+    *,
+    probes: int | None = None,
+    seed: int = 0,
+    cycle_exact: bool = False,
+    spread: Spread = HERE,
 ) -> Check:
     """Runs ``probes`` probes on the core as it powers up, and then loads others into its Verilog.
 
@@ -55,7 +66,7 @@ def check_core(
     runs: list[_Run] = []
     mismatches, mismatch, problems = 0, None, []
     for part in (first, sessions), (second, further):
-        for simulator, session, log in _run(*part):
+        for simulator, session, log in _run(design, *part, spread):
             runs.append((simulator, session, log))
             wrong, difference = session.judge(log)
             mismatches += wrong
@@ -68,7 +79,7 @@ def check_core(
 
     if cycle_exact and not mismatches and not problems:
         own = Design(driver)
-        mismatches, mismatch = _compare_timing(own, runs)
+        mismatches, mismatch = _compare_timing(own, runs, spread)
 
     names = dict.fromkeys(simulator.name for simulator, *_ in runs)
     exercised = dict.fromkeys(repertoire.situations, 0) | _exercised(
@@ -96,9 +107,27 @@ def _exercised(sessions: list[Session]) -> Counter[str]:
     return sum((session.exercised for session in sessions), Counter())
 
 
-def _run(simulator: Simulator, sessions: list[Session]) -> list[_Run]:
-    logs = simulator.run_all([session.script for session in sessions])
+def _run(
+    design: Design, simulator: Simulator, sessions: list[Session], spread: Spread
+) -> list[_Run]:
+    scripts = [session.script for session in sessions]
+    if spread is HERE:
+        logs = simulator.run_all(scripts)
+    else:
+        choice = next(choice for choice in SIMULATORS if choice in simulator.name.lower())
+        verilog = Parcel.of({} if choice == "amaranth" else design.sources)
+        play = partial(_play, design.driver, design.name, verilog, choice)
+        logs = list(progress(spread(play, scripts), simulator.name, len(scripts)))
     return [(simulator, *pair) for pair in zip(sessions, logs, strict=True)]
+
+
+def _play(
+    driver: Driver, name: str, verilog: Parcel, choice: str, scripts: Sequence[Script]
+) -> Iterator[Log]:
+    """On a worker, which makes the same simulator anew."""
+    with tempfile.TemporaryDirectory() as scratch:
+        design = Design(driver, name=name, verilog=verilog.unpack(Path(scratch)), simulator=choice)
+        yield from design.simulator(0).run_all(scripts)
 
 
 def _says_it_learns(design: Design, probes: int) -> bool:
@@ -109,13 +138,13 @@ def _says_it_learns(design: Design, probes: int) -> bool:
     return answers.tolist() == [replace(design.plan, learn=True).shape]
 
 
-def _compare_timing(own: Design, runs: list[_Run]) -> tuple[int, Mismatch | None]:
+def _compare_timing(own: Design, runs: list[_Run], spread: Spread) -> tuple[int, Mismatch | None]:
     """The runs in which anything came in another clock than from ``own``, and the first."""
     sessions = [session for _, session, _ in runs]
     reference = own.simulator(sum(session.clocks for session in sessions), on_verilog=True)
     found = []
     for (simulator, session, log), (*_, wanted) in zip(
-        runs, _run(reference, sessions), strict=True
+        runs, _run(own, reference, sessions, spread), strict=True
     ):
         if (clock := log.first_difference(wanted)) is not None:
             where = f"at clock {clock} it departs from hopfab's own core, of {own.plan}"
