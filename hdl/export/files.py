@@ -129,7 +129,8 @@ def _template(file: str) -> jinja2.Template:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    # A user's name for a pattern stays on its line, and in ASCII.
+    # A user's name for a pattern stays on its line, and in ASCII. It must not open a comment,
+    # where tools look for their directives.
     environment.filters |= {"literal": _literal, "comment": lambda text: ascii(text)[1:-1]}
     environment.filters["c_string"] = _c_string
     environment.globals |= {"largest": largest, "Region": Region, "STAGES": STAGES}

@@ -9,6 +9,13 @@ from amaranth.lib import wiring
 from hopfab.golden.errors import InputError
 from hopfab.toolchain import run
 
+# Yosys knows the standards' keywords, but not these.
+_TAKEN = {
+    **dict.fromkeys(("bool", "wone", "wreal"), "a keyword in Icarus Verilog"),
+    **dict.fromkeys(("std", "TOP"), "a name of Verilator's own"),
+    "stdint": "the name of a header of C's own",
+}
+
 
 def convert(component: wiring.Component, name: str) -> str:
     """The same text on every machine: by Amaranth's own Yosys, and with no paths in it.
@@ -25,8 +32,10 @@ def convert(component: wiring.Component, name: str) -> str:
     text = run(yosys, what="Yosys", feed="\n".join(script))
     # Out go the banner, which names the path of a compiler, and attributes that no tool needs.
     text = re.sub(r"(?m)^ *\(\* (?!no_rw_check).*\n", "", text[text.index("\nmodule ") + 1 :])
-    if text.startswith(f"module \\{name} "):
-        raise InputError(f"{name!r} is a keyword in Verilog; choose another name")
+    taken = _TAKEN | dict.fromkeys(("clk", "rst", *component.signature.members), "a port's name")
+    if name in taken or text.startswith(f"module \\{name} "):
+        what = taken.get(name, "a keyword in Verilog")
+        raise InputError(f"{name!r} is {what}; choose another name")
 
     text = re.sub(r"\\\$auto\$verilog_backend\S+ ", "started", text)
     text = re.sub(r"\\(\S*[^\w\s]\S*) ", lambda escaped: _plain(escaped[1]), text)

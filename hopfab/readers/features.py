@@ -123,8 +123,9 @@ def _may_be_data(cells: list[str], below: list[list[str]]) -> bool:
         return False
     if len(words) == width and (number(words[-1]) is not None or headings.are_spoilt(words)):
         return True
-    labelled = words[-1] in {row[-1].strip() for row in below}
-    return labelled and (len(words) == width or headings.are_spoilt(words[:-1]))
+    if words[-1] in {row[-1].strip() for row in below}:
+        return len(words) == width or headings.are_spoilt(words[:-1])
+    return "." in words[0] and all(number(word) is not None for word in words[:-1])
 
 
 def _numbers_columns(cells: list[str], below: list[list[str]]) -> bool:

@@ -35,7 +35,8 @@ def pass_over(
                 f"{origin}, line {line}: {text!r} may be a heading or a row of data; "
                 "delete the heading, or mend the row and put its name in quotation marks"
             )
-        _log.info("%s, line %d: %r is taken as a heading", origin, line, text)
+        if origin:  # a file that is only glanced at has none
+            _log.info("%s, line %d: %r is taken as a heading", origin, line, text)
 
 
 def are_spoilt(cells: Sequence[str]) -> bool:

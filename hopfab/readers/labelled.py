@@ -81,7 +81,7 @@ def in_order(labels: Sequence[str]) -> list[str]:
 def spelled(cell: object) -> str:
     """One spelling for each label, such as ``1`` for ``1.0``; and none for a missing one."""
     text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
-    text = unicodedata.normalize("NFC", text.strip())
+    text = unicodedata.normalize("NFC", text.strip().replace("\xa0", " "))
     if cell is None or text.lower() in ("", "?", "nan", "<na>"):
         return ""
     value = number(text) if "." in text else None

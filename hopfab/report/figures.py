@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 
 import matplotlib.style
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from hopfab.outputs import MARK
@@ -25,6 +26,12 @@ _STYLE = {
 
 def styled() -> contextlib.AbstractContextManager[None]:
     return matplotlib.style.context(["default", _STYLE])
+
+
+def drawable(name: str) -> str:
+    """With an escape for each character that the font would draw as an empty box."""
+    glyphs = font_manager.get_font(font_manager.findfont("DejaVu Sans")).get_charmap()
+    return "".join(each if ord(each) in glyphs else ascii(each)[1:-1] for each in name)
 
 
 def saved(figure: Figure, path: Path) -> bytes | str:

@@ -18,7 +18,7 @@ from matplotlib.patheffects import withStroke
 from hopfab.golden.continuous.model import ContinuousModel
 from hopfab.golden.graded.equilibria import Equilibria
 from hopfab.report import figures, streamlines
-from hopfab.report.figures import GREY, INK, styled
+from hopfab.report.figures import GREY, INK, drawable, styled
 from hopfab.report.plots import SERIES
 
 Plane = list[int]
@@ -72,7 +72,7 @@ def figure(found: Equilibria) -> Figure:
         ticks = list(shading.levels)[1::4]
         bar.set_ticks(ticks, labels=[f"{tick:.3g}" for tick in ticks])
         bar.minorticks_off()
-        drawing.suptitle(str(found.network))
+        drawing.suptitle(drawable(str(found.network)))
         _draw_legend(drawing, found, bool(edges))
     return drawing
 
@@ -113,7 +113,7 @@ def _draw_equilibria(axes: Axes, found: Equilibria, plane: Plane) -> None:
         axes.plot(x, y, **_MARKERS[point.kind], clip_on=False, zorder=5)
         if point.match is not None:
             axes.annotate(
-                point.match,
+                drawable(point.match),
                 (x, y),
                 (-9 if x > 0.6 else 9, -9 if y > 0.85 else 9),
                 textcoords="offset points",

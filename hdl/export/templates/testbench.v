@@ -108,7 +108,7 @@ module {{ name }}_tb;
 {% endfor %}
 {% endif %}
 {% for origin, probe, state, status, count in cases %}
-    // {{ origin | comment }}
+    // Probe: {{ origin | comment }}
     check({{ probe | literal }},
           {{ state | literal }}, {{ status | upper }}, {{ count }});
 {% endfor %}

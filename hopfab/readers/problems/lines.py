@@ -13,6 +13,7 @@ from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.problems.base import LARGEST
 
+COUNT = re.compile(r"[0-9]{1,15}(\.0*)?")
 HEAD = 8  # lines, among which a header must be
 
 _BLANKS = ',;"\xa0\u202f\x1a'
@@ -62,7 +63,7 @@ class Lines:
         return InputError(f"{self.place(row)}: {message}")
 
     def count(self, row: int, cell: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,15}(\.0*)?", cell):
+        if not COUNT.fullmatch(cell):
             raise self.error(row, f"{cell[:40]!r} is not a count, such as 12")
         return int(float(cell))
 

@@ -9,7 +9,7 @@ from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.ising.problems import MaxCut, Quadratic, Qubo, Spins
 from hopfab.golden.ising.problems.quadratic import check_variables
 from hopfab.readers.cells import number
-from hopfab.readers.problems.lines import HEAD, Lines, blaming
+from hopfab.readers.problems.lines import COUNT, HEAD, Lines, blaming
 
 _log = logging.getLogger(__name__)
 
@@ -21,7 +21,7 @@ def header_row(lines: Lines) -> int | None:
         if is_qbsolv(lines[row : row + 1]):
             return row
         if all(number(cell) is not None for cell in cells):
-            counts = len(cells) == 2 and all(map(str.isdecimal, cells + term[:2]))
+            counts = len(cells) == 2 and all(map(COUNT.fullmatch, cells + term[:2]))
             return row if counts and len(term) == 3 else None
     return None
 
@@ -44,6 +44,8 @@ def is_listed(lines: Lines, *, surely: bool) -> bool:
     Edges without weights look like coordinates. Unless they ``surely`` are not those, they are
     known by being whole numbers, and either E in number or all from 1 to N.
     """
+    if header_row(lines) == 0:
+        return True
     header = lines.cells(0)
     if len(header) < 2 or not (header[0].isdecimal() and header[1].isdecimal()):
         return False

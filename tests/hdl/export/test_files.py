@@ -93,7 +93,9 @@ def test_another_process_elsewhere_writes_the_same_bytes_and_no_path(folder):
         assert not re.search(r"/\w+/\w+/|\.py\b", file.read_text())
 
 
-@pytest.mark.parametrize("name", ["module", "logic", "a b", "../x", "1st", ""])
+@pytest.mark.parametrize(
+    "name", ["module", "logic", "bool", "clk", "stdint", "a b", "../x", "1st", ""]
+)
 def test_a_name_that_would_not_compile_is_refused(tmp_path, name):
     with pytest.raises(hopfab.InputError, match="name"):
         hopfab.verilog(random_network(2), tmp_path, name=name)

@@ -8,9 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from hopfab.api.gating import gate
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import BinaryNetwork
-from hopfab.readers import read_matrix, read_patterns, read_probes, read_vector
+from hopfab.readers import (
+    read_held,
+    read_matrix,
+    read_outputs,
+    read_patterns,
+    read_probes,
+    read_vector,
+)
+from hopfab.readers.labelled import read_labelled, read_rows
+from hopfab.readers.problems import read_problem
 
 NETWORK = BinaryNetwork.of(np.zeros((3, 3)), bits=2)
 CELLS = [
@@ -72,3 +82,16 @@ def test_any_bytes(tmp_path_factory, content):
     for read in (read_matrix, read_vector):
         with suppress(InputError):
             assert np.isfinite(read(path)).all()
+    with suppress(InputError):
+        assert read_held(path, NETWORK).shape[1] == 3
+    with suppress(InputError):
+        assert (np.abs(read_outputs(path, 0.9)[0].values) < 1).all()
+    with suppress(InputError):
+        table = read_labelled(path, "")
+        assert np.isfinite(table.values).all() and len(table.labels) == len(table.values)
+    with suppress(InputError):
+        assert read_rows(path, "", 2).values.shape[1] == 2
+    with suppress(InputError):
+        assert np.isfinite(read_problem(path)[0].ising.bias).all()
+    with suppress(InputError):
+        assert gate(path).outputs == 1

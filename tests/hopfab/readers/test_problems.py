@@ -14,6 +14,8 @@ Q = np.array([[-1, 2, 0], [2, -3, -0.5], [0, -0.5, 4]])
 QUBOS = {
     "q.sparse": "3 5\n1 1 -1\n1 2 2\n2 2 -3\n3 2 -0.5\n3 3 4\n",
     "q.qubo": "c both orders\np qubo 0 3 3 3\n0 0 -1\n1 1 -3\n2 2 4\n0 1 1\n1 0 3\n1 2 -1\n",
+    "points.sparse": "3.0 5.0\n1.0 1.0 -1\n1 2 2\n2 2 -3\n3 2 -0.5\n3 3 4\n",
+    "titled.qubo": "Run 7\np qubo 0 3 3 2\n0 0 -1\n1 1 -3\n2 2 4\n0 1 4\n1 2 -1\n",
     "symmetric.csv": "-1,2,0\n2,-3,-0.5\n0,-0.5,4\n",
     "triangular.txt": "-1 4 0\n0 -3 -1\n0 0 4\n",
     "european.sparse": "3;5;\r\n1;1;-1\r\n1;2;2\r\n2;2;-3\r\n3;2;-0,5\r\n3;3;4\r\n",
