@@ -25,6 +25,7 @@ Plane = list[int]
 """The two units on a panel's axes."""
 
 _SHADES = LinearSegmentedColormap.from_list("depth", ["#b9c4d6", "#e2e7f0", "#fbfcfe"])
+_LONGEST_NAME = 24
 _MARKERS: dict[str, dict[str, Any]] = {
     "stable": {"marker": "o", "markersize": 9, "mfc": INK, "mec": "white"},
     "saddle": {"marker": "X", "markersize": 10, "mfc": INK, "mec": "white"},
@@ -113,7 +114,7 @@ def _draw_equilibria(axes: Axes, found: Equilibria, plane: Plane) -> None:
         axes.plot(x, y, **_MARKERS[point.kind], clip_on=False, zorder=5)
         if point.match is not None:
             axes.annotate(
-                drawable(point.match),
+                drawable(point.match[:_LONGEST_NAME] + "…" * (len(point.match) > _LONGEST_NAME)),
                 (x, y),
                 (-9 if x > 0.6 else 9, -9 if y > 0.85 else 9),
                 textcoords="offset points",
