@@ -20,6 +20,7 @@ _SAMPLE_LINES, _SAMPLE_LENGTH = 8, 2000
 _WORDS = {"": math.nan, "?": math.nan, "true": 1.0, "false": 0.0}
 _SPELLINGS = str.maketrans("−–－＋,．_", "---+.. ")
 _THOUSANDS = re.compile(r"\D?[1-9]\d{0,2},\d{3}")
+_WITH_COMMA = re.compile(r"(?<![^\s\"])[-+−]?\d++,\d++(?![^\s\"])")
 
 
 def number(cell: str) -> float | None:
@@ -89,7 +90,20 @@ def split(origin: str, content: bytes) -> tuple[str, Iterator[Row]]:
         )
     sample = [line for line in lines if line.strip("\n" + _DELIMITERS)][-_SAMPLE_LINES:]
     delimiter = max(_DELIMITERS, key=lambda delimiter: _merit(origin, sample, delimiter))
+    if delimiter.isspace() and "," in text:
+        check_commas(origin, "".join(lines))
     return delimiter, _rows(origin, lines, delimiter, strict=True)
+
+
+def check_commas(origin: str, text: str) -> None:
+    """Refuses cells between blanks whose commas may all mark thousands as well as decimals."""
+    first = _WITH_COMMA.search(text)
+    if first and all(_THOUSANDS.fullmatch(cell[0]) for cell in _WITH_COMMA.finditer(text)):
+        line = text.count("\n", 0, first.start()) + 1
+        raise InputError(
+            f"{origin}, line {line}: {first[0]!r} may be thousands or a decimal; "
+            "write it without the comma"
+        )
 
 
 def ragged(origin: str, first: Row, row: Row) -> InputError:

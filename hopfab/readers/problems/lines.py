@@ -12,6 +12,7 @@ import numpy as np
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.problems.base import LARGEST
+from hopfab.readers.cells import check_commas
 
 COUNT = re.compile(r"[0-9]{1,15}(\.0*)?")
 HEAD = 8  # lines, among which a header must be
@@ -34,6 +35,7 @@ class Lines:
         text = content.decode(json.detect_encoding(content), "replace").replace("−", "-")
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         if "," in text and _DECIMAL_COMMA.search(text):
+            check_commas(origin, text)
             text = text.replace(",", ".")
         for blank in _BLANKS:
             text = text.replace(blank, " ")
