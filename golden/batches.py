@@ -13,15 +13,18 @@ Packed = NDArray[np.uint64]
 
 def pack(rows: NDArray[np.bool_]) -> Packed:
     """Unit ``i`` as bit ``i % 64`` of word ``i // 64``."""
-    octets = np.zeros((len(rows), 8 * -(-rows.shape[1] // 64)), np.uint8)
-    octets[:, : -(-rows.shape[1] // 8)] = np.packbits(rows, axis=1, bitorder="little")
-    return octets.view("<u8")
+    count, units = rows.shape
+    whole = np.zeros((count, units + -units % 64), np.bool_)  # NumPy packs one long row fastest
+    whole[:, :units] = rows
+    return np.packbits(whole, bitorder="little").view("<u8").reshape(count, whole.shape[1] // 64)
 
 
 def unpack(words: Packed, units: int) -> NDArray[np.int8]:
     """Packed rows as ±1, a set bit being +1."""
     bits = np.unpackbits(words.view(np.uint8), axis=1, count=units, bitorder="little")
-    return 2 * bits.view(np.int8) - np.int8(1)
+    bits += bits
+    bits -= 1
+    return bits.view(np.int8)
 
 
 def in_shares(run: Callable[[slice], None], count: int, most_threads: int) -> None:

@@ -9,10 +9,10 @@ AND for each unit then tests all of those states at once.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hopfab.golden.binary.vectors import lowest, ones
+from hopfab.golden.compiling import compiled, inlined
 
 Array = NDArray[Any]
 
@@ -20,7 +20,7 @@ _FIRST_LOOK = 1 / 32  # of the budget, after which a search must show progress t
 _HOPE = 16  # how much quicker than its start the rest of a search may turn out
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def branch(
     columns: Array,
     diagonal: Array,
@@ -116,7 +116,7 @@ def branch(
             fields[depth, i] = fields[depth - 1, i] - columns[depth - 1, i]
 
 
-@njit(forceinline=True)
+@inlined
 def _place(sums: Array, unit: int, value: int) -> int:
     """How many of a unit's sums are below ``value``. Their number is a power of two."""
     place, half = 0, sums.shape[1] // 2

@@ -80,10 +80,11 @@ def learn(network: BinaryNetwork, patterns: States) -> BinaryNetwork:
     return network.reweighted(weights, network.bias)
 
 
-_prepared: WeakKeyDictionary[BinaryNetwork, tuple[NDArray[Any], ...]] = WeakKeyDictionary()
+_Operands = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
+_prepared: WeakKeyDictionary[BinaryNetwork, _Operands] = WeakKeyDictionary()
 
 
-def _operands(network: BinaryNetwork) -> tuple[NDArray[Any], ...]:
+def _operands(network: BinaryNetwork) -> _Operands:
     """Columns, anchors and the anchors' fields, in the narrowest types that cannot overflow."""
     if network not in _prepared:
         peak, reach = np.abs(network.weights).max(), network.reach.max()

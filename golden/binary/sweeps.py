@@ -12,10 +12,10 @@ just when the sign of that number differs from its own.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from hopfab.golden.binary.vectors import BLOCK, add_scaled, lowest, negatives, ones
+from hopfab.golden.binary.vectors import BLOCK, add_scaled, below, lowest, ones
+from hopfab.golden.compiling import compiled, inlined
 from hopfab.golden.outcome import Status
 
 Array = NDArray[Any]
@@ -24,7 +24,7 @@ _SETTLED, _CYCLE, _LIMIT = int(Status.SETTLED), int(Status.CYCLE), int(Status.LI
 _NONE, _ONE, _ALL = np.uint64(0), np.uint64(1), ~np.uint64(0)
 
 
-@njit(forceinline=True)
+@inlined
 def _nearest(anchors: Array, state: Array) -> int:
     nearest, least = 0, BLOCK * len(state)
     for anchor in range(len(anchors)):
@@ -36,7 +36,7 @@ def _nearest(anchors: Array, state: Array) -> int:
     return nearest
 
 
-@njit(forceinline=True)
+@inlined
 def _follow(fields: Array, columns: Array, word: int, flipped: np.uint64, now: np.uint64) -> None:
     """Brings the fields up to date after units of one word have flipped, leaving it as ``now``."""
     while flipped:
@@ -48,7 +48,7 @@ def _follow(fields: Array, columns: Array, word: int, flipped: np.uint64, now: n
         flipped &= flipped - _ONE
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def settle(
     columns: Array,
     anchors: Array,
@@ -74,7 +74,7 @@ def settle(
 
     for row in range(len(states)):
         for word in range(words):
-            state[word] = negatives(states, row * units + BLOCK * word)
+            state[word] = below(states, row * units + BLOCK * word, 0)
         state[words - 1] &= _ALL >> spare
         anchor = _nearest(anchors, state)
         for i in range(len(fields)):
@@ -88,7 +88,7 @@ def settle(
             for word in range(words):
                 ahead, now = ~held[row, word] if len(held) else _ALL, state[word]
                 while True:
-                    unstable = (negatives(fields, BLOCK * word) ^ now) & ahead
+                    unstable = (below(fields, BLOCK * word, 0) ^ now) & ahead
                     if not unstable:
                         break
                     bit = unstable & (_NONE - unstable)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -36,14 +37,15 @@ def repeated(builder: Any, value: Any) -> Any:
 
 
 @intrinsic
-def negatives(_typing: Any, array: Any, start: Any) -> Any:
-    """A word whose bit ``i`` is set if entry ``start + i`` is negative."""
+def below(_typing: Any, array: Any, start: Any, bound: Any) -> Any:
+    """A word whose bit ``i`` is set if entry ``start + i`` is less than ``bound``."""
 
     def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        block = builder.load(block_at(context, builder, array, *arguments), align=1)
-        return builder.bitcast(builder.icmp_signed("<", block, block.type(None)), ir.IntType(BLOCK))
+        block = builder.load(block_at(context, builder, array, *arguments[:2]), align=1)
+        less = builder.icmp_signed("<", block, repeated(builder, arguments[2]))
+        return builder.bitcast(less, ir.IntType(BLOCK))
 
-    return types.uint64(array, types.intp), generate
+    return types.uint64(array, types.intp, array.dtype), generate
 
 
 @intrinsic
@@ -58,6 +60,35 @@ def add_scaled(_typing: Any, sums: Any, start: Any, terms: Any, origin: Any, fac
         builder.store(builder.add(block, scaled), target, align=1)
 
     return types.void(sums, types.intp, terms, types.intp, sums.dtype), generate
+
+
+@intrinsic
+def count_differences(
+    _typing: Any, counts: Any, start: Any, words: Any, origin: Any, word: Any, mask: Any, add: Any
+) -> Any:
+    """Counts the bits of ``mask`` in which ``word`` differs from each of a block of ``words``.
+
+    They replace the block of ``counts`` at ``start``, or ``add`` to it. Gives the least there.
+    """
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        def call(name: str, result: Any, block: Any) -> Any:
+            full = f"llvm.{name}.v{BLOCK}{block.type.element}"
+            kind = ir.FunctionType(result, [block.type])
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, full), [block])
+
+        target = block_at(context, builder, counts, *arguments[:2])
+        block = builder.load(block_at(context, builder, words, *arguments[2:4]), align=1)
+        block = builder.xor(block, repeated(builder, arguments[4]))
+        block = builder.and_(block, repeated(builder, arguments[5]))
+        sums = builder.load(target, align=1)
+        sums = builder.select(arguments[6], sums, sums.type(None))
+        sums = builder.add(sums, builder.trunc(call("ctpop", block.type, block), sums.type))
+        builder.store(sums, target, align=1)
+        return call("vector.reduce.smin", sums.type.element, sums)
+
+    bits = types.uint64
+    return counts.dtype(counts, types.intp, words, types.intp, bits, bits, types.boolean), generate
 
 
 @intrinsic

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hopfab.golden.batches import Packed, in_shares, pack, unpack
-from hopfab.golden.dense.voting import complete, settle
+from hopfab.golden.binary.vectors import BLOCK, aligned
+from hopfab.golden.dense.voting import Memory, complete, settle
 from hopfab.golden.network import DenseNetwork
 from hopfab.golden.outcome import Recall
 from hopfab.golden.patterns import UNKNOWN, States
@@ -32,7 +33,7 @@ def recall(
 
     def run(rows: slice) -> None:
         results = states[rows], codes[rows], flips[rows], steps[rows]
-        settle(planes, int(schedule.limit), holds[rows], *results)
+        settle(Memory.of(planes, len(network.patterns)), int(schedule.limit), holds[rows], *results)
 
     in_shares(run, count, count * planes.size // _THREAD_WORK)
     return Recall(network, unpack(states, network.units), codes, flips, steps)
@@ -46,7 +47,11 @@ def fill_in(network: DenseNetwork, cues: States) -> States:
     """
     planes, known, states = _planes(network), pack(cues != UNKNOWN), pack(cues > 0)
     threads = len(cues) * planes.size // _THREAD_WORK
-    in_shares(lambda rows: complete(planes, known[rows], states[rows]), len(cues), threads)
+
+    def run(rows: slice) -> None:
+        complete(Memory.of(planes, len(network.patterns)), known[rows], states[rows])
+
+    in_shares(run, len(cues), threads)
     return unpack(states, network.units)
 
 
@@ -56,5 +61,6 @@ _prepared: WeakKeyDictionary[DenseNetwork, Packed] = WeakKeyDictionary()
 def _planes(network: DenseNetwork) -> Packed:
     """The patterns word by word, so that one vector instruction compares many of them."""
     if network not in _prepared:
-        _prepared[network] = np.ascontiguousarray(pack(network.patterns > 0).T)
+        padding = (0, 0), (0, -len(network.patterns) % BLOCK)
+        _prepared[network] = aligned(np.pad(pack(network.patterns > 0).T, padding, "edge"))
     return _prepared[network]

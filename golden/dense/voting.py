@@ -1,11 +1,13 @@
 """The inner loops of dense recall, on packed states."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hopfab.golden.batches import Packed
-from hopfab.golden.binary.vectors import ones
+from hopfab.golden.binary.vectors import BLOCK, below, count_differences, lowest, ones
+from hopfab.golden.compiling import compiled, inlined
 from hopfab.golden.fixed import Integers
 from hopfab.golden.outcome import Status
 
@@ -15,77 +17,97 @@ VOTES = 16, 4, 1
 LEADER_VOTE = 2 * VOTES[0]
 
 _SETTLED, _LIMIT = int(Status.SETTLED), int(Status.LIMIT)
-_RUN = 64  # patterns that are passed over together if none of them votes
 
 _Counts = NDArray[np.int32]
 
 
-@njit(cache=True, nogil=True)
+class Memory(NamedTuple):
+    """The patterns, and room for one thread to work in.
+
+    Attributes:
+        planes: Row ``w`` is word ``w`` of each pattern. Copies of the last fill the last block.
+        everywhere: A state's words, with every bit set.
+        distances: One for each column of ``planes``.
+        voters: One for each pattern.
+        ayes: One for each unit of a word.
+    """
+
+    planes: Packed
+    everywhere: Packed
+    distances: _Counts
+    voters: _Counts
+    ayes: _Counts
+
+    @classmethod
+    def of(cls, planes: Packed, patterns: int) -> Self:
+        room = (np.zeros(size, np.int32) for size in (planes.shape[1], patterns, BLOCK))
+        return cls(planes, ~np.zeros(len(planes), np.uint64), *room)
+
+
+@inlined
 def _measure(planes: Packed, state: Packed, known: Packed, distances: _Counts) -> int:
     """Fills in each pattern's distance on the ``known`` units, and gives the least."""
-    distances[:] = 0
-    for word in range(len(state)):
-        plane, bits, mask = planes[word], state[word], known[word]
-        for row in range(len(distances)):
-            distances[row] += ones((plane[row] ^ bits) & mask)
-    least = np.int32(2**30)
-    for row in range(len(distances)):
-        least = min(least, distances[row])
-    return int(least)
+    least, places = BLOCK * len(state), len(distances)
+    for first in range(0, places, BLOCK):
+        nearest = 0
+        for word in range(len(state)):
+            origin, bits, mask = word * places + first, state[word], known[word]
+            nearest = count_differences(distances, first, planes, origin, bits, mask, word > 0)
+        least = min(least, nearest)
+    return least
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _find_voters(distances: _Counts, least: int, voters: _Counts) -> int:
     """Lists the patterns that have a vote, and gives their number."""
-    count, bound = 0, np.int32(least + len(VOTES))
-    for first in range(0, len(distances), _RUN):
-        run, near = distances[first : first + _RUN], False
-        for row in range(len(run)):
-            near |= run[row] < bound
-        if near:
-            for row in range(len(run)):
-                voters[count] = first + row
-                count += run[row] < bound
+    count = 0
+    for first in range(0, len(voters), BLOCK):
+        near = below(distances, first, least + len(VOTES))
+        while near and first + lowest(near) < len(voters):
+            voters[count] = first + lowest(near)
+            count, near = count + 1, near & (near - np.uint64(1))
     return count
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _elect(
-    planes: Packed, word: int, bits: np.uint64, voters: _Counts, distances: _Counts, least: int
+    plane: Packed, bits: np.uint64, voters: _Counts, distances: _Counts, least: int, ayes: _Counts
 ) -> np.uint64:
     """One word of the next state, which is ``bits`` where the field is zero."""
-    ayes, total, led = np.zeros(64, np.int64), 0, False
+    total, led = 0, False
+    for unit in range(64):
+        ayes[unit] = 0
     for row in voters:
         vote = VOTES[distances[row] - least]
         if distances[row] == least and not led:
             vote, led = LEADER_VOTE, True
         total += vote
-        pattern = planes[word, row]
+        pattern = plane[row]
         for unit in range(64):
             ayes[unit] += vote * np.int64(pattern >> np.uint64(unit) & np.uint64(1))
-    above = below = np.uint64(0)
+    above = under = np.uint64(0)
     for unit in range(64):
         above |= np.uint64(2 * ayes[unit] > total) << np.uint64(unit)
-        below |= np.uint64(2 * ayes[unit] < total) << np.uint64(unit)
-    return (bits | above) & ~below
+        under |= np.uint64(2 * ayes[unit] < total) << np.uint64(unit)
+    return (bits | above) & ~under
 
 
-@njit(cache=True, nogil=True)
-def complete(planes: Packed, known: Packed, states: Packed) -> None:
+@compiled(_nrt=False)
+def complete(memory: Memory, known: Packed, states: Packed) -> None:
     """Sets the unknown units of each state by one vote, in which only the known ones count."""
-    distances, voters = np.empty(planes.shape[1], np.int32), np.empty(planes.shape[1], np.int32)
+    planes, _, distances, voters, ayes = memory
     for probe in range(len(states)):
         state = states[probe]
         least = _measure(planes, state, known[probe], distances)
         count = _find_voters(distances, least, voters)
         for word in range(len(state)):
-            elected = _elect(planes, word, state[word], voters[:count], distances, least)
+            elected = _elect(planes[word], state[word], voters[:count], distances, least, ayes)
             state[word] |= elected & ~known[probe, word]
 
 
-@njit(cache=True, nogil=True)
+@compiled(_nrt=False)
 def settle(
-    planes: Packed,
+    memory: Memory,
     limit: int,
     held: Packed,
     states: Packed,
@@ -93,13 +115,8 @@ def settle(
     flips: Integers,
     steps: Integers,
 ) -> None:
-    """Runs each state to its end, in place. Row ``w`` of ``planes`` is word ``w`` of each pattern.
-
-    ``held`` has a row for each state, or none at all.
-    """
-    words, patterns = planes.shape
-    distances, voters = np.empty(patterns, np.int32), np.empty(patterns, np.int32)
-    everywhere = ~np.zeros(words, np.uint64)
+    """Runs each state to its end, in place. ``held`` has a row for each, or none at all."""
+    planes, everywhere, distances, voters, ayes = memory
     for probe in range(len(states)):
         state, on_pattern = states[probe], False
         codes[probe], flips[probe] = _LIMIT, 0
@@ -111,11 +128,13 @@ def settle(
                 break
             count = _find_voters(distances, least, voters)
             flipped, on_pattern = 0, count == 1
-            for word in range(words):
+            for word in range(len(state)):
                 if count == 1:
                     elected = planes[word, voters[0]]
                 else:
-                    elected = _elect(planes, word, state[word], voters[:count], distances, least)
+                    elected = _elect(
+                        planes[word], state[word], voters[:count], distances, least, ayes
+                    )
                 change = elected ^ state[word]
                 if len(held):
                     change &= ~held[probe, word]

@@ -11,9 +11,9 @@ are a table, scaled once a sweep, from which each visit reads 64 at a random pla
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from hopfab.golden.compiling import compiled, inlined
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.lanes import add_to, at_most, negated, only, plus
 
@@ -41,7 +41,7 @@ class Rows(NamedTuple):
     tops: NDArray[Any]
 
 
-@njit(inline="always")
+@inlined
 def _stability(rows: Rows, states: Words, unit: int) -> Any:
     """xh, in each replica."""
     starts, neighbours, drops, tops = rows
@@ -59,7 +59,7 @@ def _stability(rows: Rows, states: Words, unit: int) -> Any:
     return negated(states[unit], plus(plus(a, b), plus(c, d)))
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@compiled(_nrt=False)
 def sweep(
     rows: Rows,
     states: Words,
@@ -96,7 +96,7 @@ def sweep(
             return
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@compiled(_nrt=False)
 def add_support(rows: Rows, bias: NDArray[Any], states: Words, sums: Reals) -> None:
     """Adds Σ x(h + I), which is -2E, to each replica's entry of ``sums``."""
     for unit in range(len(states)):

@@ -13,11 +13,11 @@ turns on. The result is its last state, or the lowest that any replica has met.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from hopfab.golden.batches import in_shares
 from hopfab.golden.binary import fill_in
+from hopfab.golden.compiling import compiled
 from hopfab.golden.network import StochasticNetwork
 from hopfab.golden.network.stochastic import STAGES
 from hopfab.golden.outcome import Recall, Status
@@ -68,7 +68,7 @@ def recall(
     return Recall(network, states, codes, flips, np.full(count, limit))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _run(
     columns: Array,
     temperatures: Array,

@@ -12,9 +12,9 @@ import hashlib
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from hopfab.golden.compiling import compiled, inlined
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network.stochastic import FRACTION_BITS
 
@@ -58,12 +58,12 @@ def origins(samples: int) -> NDArray[np.uint64]:
     return np.frombuffer(digest, "<u8").reshape(-1, 2).copy()
 
 
-@njit(forceinline=True)
+@inlined
 def _rotated(word: np.uint64, bits: int) -> np.uint64:
     return word << np.uint64(bits) | word >> np.uint64(64 - bits)
 
 
-@njit(cache=True, nogil=True, forceinline=True)
+@compiled(forceinline=True)
 def fill(noise: Array, generators: Array, table: Array, temperature: int) -> None:
     """Steps each generator once, and sets ``noise`` to ⌊τL/2⌋ for as many samples as it holds."""
     for index in range(len(generators)):

@@ -6,9 +6,9 @@ the readout is winner-take-all.
 
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
+from hopfab.golden.compiling import compiled
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Integers, Reals, check_bits, largest
 from hopfab.golden.limits import MAX_UNITS
@@ -73,7 +73,7 @@ def _spread(points: Reals, units: int, rng: np.random.Generator) -> Reals:
     return np.array(chosen)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _epoch(prototypes: Reals, points: Reals, order: Integers, rate: float) -> float:
     total = 0.0
     for row in order:

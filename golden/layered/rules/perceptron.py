@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
+from hopfab.golden.compiling import compiled
 from hopfab.golden.fixed import Integers, Reals
 from hopfab.golden.threshold import demands, rounded
 
@@ -68,7 +68,7 @@ def _ended(weights: Integers, curve: Reals, signed: Integers) -> Learned:
     return Learned(weights, curve, int(np.count_nonzero(signed @ weights <= 0)))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _correct(weights: Integers, signed: Integers) -> int:
     mistakes = 0
     for row in signed:
