@@ -108,17 +108,32 @@ class _Search:
         total = self.budget.sweeps or math.inf
         if self.open_ended:
             total = max(work // self.replicas.work, 16 * _FIRST)
-        before = 0
+        before, series = 0, []
         for length, following in itertools.pairwise(_lengths(self.ising.units)):
             left = total - before
             if before and self.budget.seconds:
-                in_time = _MARGIN * self.seconds_left / self.latest.seconds_a_sweep
-                left = min(left, max(in_time, length))
+                left = min(left, max(self._sweeps_in_time(), length))
+            series.append((before, length))
             if left < length + following:
                 yield before, int(left)
-                return
+                break
             yield before, length
             before += length
+        if self.budget.seconds and self.budget.sweeps is None:
+            yield from self._encores(series, int(left))
+
+    def _encores(self, series: list[tuple[int, int]], last: int) -> Iterator[tuple[int, int]]:
+        """Ever shorter anneals, for the time that is over.
+
+        Each is one with which some budget of sweeps ends the series, so that it can be repeated.
+        """
+        while (last := min(last - 1, int(self._sweeps_in_time()))) > _FIRST:
+            before, length = max(entry for entry in series if entry[1] <= last)
+            if length < last:
+                yield before, last
+
+    def _sweeps_in_time(self) -> float:
+        return _MARGIN * self.seconds_left / self.latest.seconds_a_sweep
 
     def _anneal(self, before: int, sweeps: int) -> _Anneal:
         replicas, rng = self.replicas, np.random.default_rng([self.budget.seed, before])

@@ -10,7 +10,7 @@ import numpy as np
 
 from hopfab.golden.fixed import Reals
 from hopfab.golden.ising.energy import Ising
-from hopfab.golden.ising.replicas import Replicas, reach, unpack
+from hopfab.golden.ising.replicas import Replicas, unpack
 
 _MINIMA = 8
 _SETTLING = 8  # sweeps, after which few units are left to flip
@@ -30,7 +30,7 @@ def freezing_range(replicas: Replicas) -> tuple[float, float]:
     replicas.descend(states, _SETTLING)
     minima = unpack(states, np.arange(_MINIMA)).T
     # A unit whose bias outweighs all its neighbours has nothing to decide.
-    pull = reach(ising)
+    pull = replicas.reach
     free = np.abs(ising.bias) < pull
     if not free.any():
         free, pull = ising.bias != 0, np.abs(ising.bias)
@@ -38,10 +38,10 @@ def freezing_range(replicas: Replicas) -> tuple[float, float]:
     uphill = np.sort(costs[costs > 1e-12 * pull[free, None]])
     if not len(uphill):
         return 1.0, 1.0
-    hot = _MELTING * uphill[-1] * np.sqrt(np.sum((uphill / uphill[-1]) ** 2) / costs.size)
+    hot = _MELTING * uphill[-1] * np.sqrt(((uphill / uphill[-1]) ** 2).sum() / costs.size)
     # If a share s of flips cost ΔE or less, at least s exp(-ΔE/τ) of visits go uphill.
     exponents = np.log(np.arange(1, len(uphill) + 1) / (costs.size * _FROZEN))
-    cold = 1 / max(np.max(exponents / uphill), 2 / hot)
+    cold = 1 / max((exponents / uphill).max(), 2 / hot)
     return float(hot), float(cold)
 
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from hopfab.golden.fixed import Reals
+
+_SMALL = 2**15  # entries in a matrix that is quicker to fill whole than to sort
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,11 @@ class Ising:
         Terms on the same pair add up, in either order. A unit with itself is a constant.
         """
         bias, values = -np.asarray(fields, np.float64), np.asarray(couplings, np.float64)
-        ends = np.array([rows, columns], np.int32)
-        own = ends[0] == ends[1]
-        half = sparse.csr_array((-values[~own], tuple(ends[:, ~own])), shape=(len(bias),) * 2)
-        return cls(half + half.T, bias, offset + float(values[own].sum()))
+        first, second = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+        if (own := first == second).any():
+            offset += float(values[own].sum())
+            first, second, values = first[~own], second[~own], values[~own]
+        return cls(_symmetric(len(bias), first, second, -values), bias, offset)
 
     @property
     def units(self) -> int:
@@ -51,3 +54,19 @@ class Ising:
         """E, for one state or for rows of them."""
         values = np.asarray(states, np.float64)
         return self.offset - np.sum(values * (values @ self.weights / 2 + self.bias), axis=-1)
+
+
+def _symmetric(
+    units: int, rows: NDArray[np.int32], columns: NDArray[np.int32], values: Reals
+) -> sparse.csr_array:
+    """The terms' sums, each at its place and at the mirror image of that."""
+    shape = units, units
+    if not 0 < units**2 <= _SMALL or not len(values):
+        half = sparse.csr_array((values, (rows, columns)), shape=shape)
+        return half + half.T
+    sums = np.bincount(np.ravel_multi_index((rows, columns), shape), values, units**2)
+    whole = (sums.reshape(shape) + sums.reshape(shape).T).ravel()
+    places = np.flatnonzero(whole != 0).astype(np.int32)
+    starts = places.searchsorted(np.arange(0, units**2 + 1, units, dtype=np.int32)).astype(np.int32)
+    neighbours = places - places // units * units  # NumPy's remainder is several times slower
+    return sparse.csr_array((whole.take(places), neighbours, starts), shape=shape)

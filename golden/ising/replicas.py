@@ -40,12 +40,14 @@ class Replicas:
     """Anneals a problem. It holds no states, so threads can share it.
 
     Attributes:
+        reach: The most that the other units can add to each unit's field.
         work: What a sweep costs, roughly in clock cycles.
     """
 
     def __init__(self, ising: Ising) -> None:
         self.ising = ising
-        self._step, kind, self._exact = _grid(ising)
+        self.reach = _row_sums(ising, np.abs(ising.weights.data))
+        self._step, kind, self._exact = _grid(ising, self.reach)
         self._most = _WIDTHS[kind]
         self._rows, self._bias = _rows(ising, self._step, kind)
         # Energies are always those of the problem as it was given.
@@ -110,17 +112,12 @@ def _variates() -> NDArray[np.float32]:
 def _row_sums(ising: Ising, values: Reals) -> Reals:
     """Of ``values``, which has an entry for each stored weight."""
     starts = ising.weights.indptr
-    return np.add.reduceat(np.append(values, 0), starts[:-1]) * (starts[1:] > starts[:-1])
+    return np.add.reduceat(np.concatenate([values, [0]]), starts[:-1]) * (starts[1:] > starts[:-1])
 
 
-def reach(ising: Ising) -> Reals:
-    """The most that the other units can add to each unit's field."""
-    return _row_sums(ising, np.abs(ising.weights.data))
-
-
-def _grid(ising: Ising) -> tuple[float, type, bool]:
+def _grid(ising: Ising, reach: Reals) -> tuple[float, type, bool]:
     """The step in which to count weights, the type for fields, and whether nothing is rounded."""
-    largest = float(np.max(reach(ising) + np.abs(ising.bias), initial=0)) or 1.0
+    largest = float((reach + np.abs(ising.bias)).max(initial=0)) or 1.0
     if not 1e-250 < largest < 1e250:
         raise InputError(
             f"The weights and bias of a unit add up to {largest}. They must be finite, and the "
@@ -145,7 +142,7 @@ def _rows(ising: Ising, step: float, kind: type) -> tuple[Rows, NDArray[Any]]:
     weights, bias = matrix.data / step, ising.bias / step
     if kind is not np.float64:
         weights, bias = np.rint(weights).astype(np.int64), np.rint(bias).astype(np.int64)
-    degrees = np.diff(matrix.indptr)
+    degrees = matrix.indptr[1:] - matrix.indptr[:-1]
     starts = np.zeros(ising.units + 1, np.intp)
     np.cumsum(degrees + -degrees % GROUP, out=starts[1:])
     places = np.arange(len(weights)) + np.repeat(starts[:-1] - matrix.indptr[:-1], degrees)

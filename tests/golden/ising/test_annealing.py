@@ -92,6 +92,31 @@ def test_it_makes_just_the_sweeps_that_it_is_given(sweeps, seconds, monkeypatch)
     assert sum(made) == sweeps
 
 
+def test_time_that_is_over_goes_to_anneals_that_sweeps_can_repeat(monkeypatch):
+    ising, room = glass(50, 100), itertools.chain([1000] * 4, range(120, 0, -1))
+    monkeypatch.setattr(annealing._Search, "_sweeps_in_time", lambda _: next(room, 0) / 1.5)
+    plan = list(annealing._Search(ising, Budget(seconds=1000), None).plan)
+    encores = [job for earlier, job in itertools.pairwise(plan) if job[0] <= earlier[0]]
+    assert len({before for before, _ in encores}) > 2
+    assert len(set(plan)) == len(plan)
+    for before, sweeps in encores:
+        search = annealing._Search(ising, Budget(sweeps=before + sweeps), None)
+        *series, last = (0, search.best.sweeps), *search.plan
+        assert last == (before, sweeps)
+        assert series[1:] == plan[: max(len(series) - 1, 0)]
+
+
+@pytest.mark.parametrize("units", [1, 7, 181, 182])
+def test_terms_add_up_in_a_matrix_of_any_size(units):
+    rng, wanted = np.random.default_rng(units), np.zeros((units, units))
+    (rows, columns), values = rng.integers(units, size=(2, 900)), rng.integers(-2, 3, 900)
+    for row, column, value in zip(rows, columns, values, strict=True):
+        wanted[[row, column], [column, row]] -= value * (row != column)
+    weights = Ising.of(np.zeros(units), rows, columns, values).weights
+    assert (weights.toarray() == wanted).all()
+    assert weights.nnz == np.count_nonzero(wanted)
+
+
 def test_a_target_ends_the_search():
     ising = glass(400, 1500)
     long = anneal(ising, Budget(sweeps=2000))
