@@ -63,7 +63,8 @@ def of_recall(recall: Recall, probes: Patterns) -> Answer:
             columns[name] = counts.tolist()
     if recall.failures:
         columns["reason"] = list(map(recall.failures.get, range(len(recall))))
-    keys, states = (*columns, "state"), recall.states.tolist()
+    keys = *columns, "state"
+    states: list[Any] = list(recall.states)
     for row in recall.failures:
         states[row] = None
     rows = zip(*columns.values(), states, strict=True)

@@ -1,12 +1,15 @@
 """What every command does around its work: messages, ``--json``, errors and the exit status."""
 
+import atexit
 import functools
+import gc
 import io
 import json
 import logging
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Any, NoReturn
 
 import click
@@ -16,10 +19,12 @@ from hopfab.toolchain.errors import ToolError
 
 FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 
+_OBJECTS_BETWEEN_SEARCHES = 20_000
+
 
 @dataclass(frozen=True)
 class Answer:
-    """What a command has to say, to a program and to a person."""
+    """What a command has to say, to a program and to a person. Facts may hold NumPy's arrays."""
 
     facts: dict[str, Any]
     lines: Iterable[str]
@@ -43,7 +48,10 @@ def answering(command: Callable[..., Answer]) -> Callable[..., None]:
             answer = command(**options)
         except (InputError, ToolError, OSError, MemoryError) as error:
             refuse(_message(error), as_json)
-        click.echo(json.dumps(answer.facts) if as_json else "\n".join(answer.lines))
+        if as_json:
+            click.echo(json.dumps(answer.facts, default=methodcaller("tolist")))
+        else:
+            click.echo("\n".join(answer.lines))
         if not answer.passed:
             sys.exit(FAILED)
 
@@ -59,6 +67,13 @@ def refuse(message: str, as_json: bool = False) -> NoReturn:
 
 class Commands(click.Group):
     """Answers a mistyped flag as it does other bad input, and Ctrl-C as a shell expects."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # Imports make many objects that last. To search them for cycles, as they come and again at
+        # the exit, would take a third of a small job's time.
+        gc.set_threshold(_OBJECTS_BETWEEN_SEARCHES)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         as_json = "--json" in ctx.args
