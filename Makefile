@@ -9,7 +9,7 @@ BIN   := .venv/bin
 LINKS := $(addprefix hopfab/,analog golden hdl toolchain)
 READY := .venv/.ready $(LINKS)
 
-.PHONY: setup demo verilog spice regress test lint
+.PHONY: setup demo verilog spice regress test lint bench
 
 setup: $(READY)  ## install hopfab, editable, in .venv
 
@@ -30,12 +30,19 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy hopfab
 
+bench: $(READY) .venv/.peers  ## time every command at three sizes; ARGS names some, or adds --long
+	$(BIN)/python benchmarks/commands.py $(ARGS)
+
 out/network.npz: | $(READY)
 	$(BIN)/hopfab store examples/patterns -o $@
 
 .venv/.ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@
+
+.venv/.peers: .venv/.ready
+	$(BIN)/python -m pip install --quiet dwave-samplers==1.8.0
 	touch $@
 
 # Editors and mypy see the packages where they are installed: under hopfab.

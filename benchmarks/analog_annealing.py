@@ -8,9 +8,10 @@ The exit status is 1 if an answer is over 1% off, or if fewer than eight in ten 
 
 import argparse
 import csv
-import os
 import sys
 from pathlib import Path
+
+from common import processor_seconds
 
 from hopfab.backends.spice_annealing import RUNS, anneal
 from hopfab.golden.ising.search import Budget
@@ -19,11 +20,6 @@ from hopfab.readers.problems import read_problem
 NAMES = [f"biqmac/g05_60.{number}" for number in range(10)]
 MOST_GAP, LEAST_SHARE = 0.01, 0.8
 ROUNDING = 1e-4  # of the values in best_known.csv
-
-
-def processor_seconds() -> float:
-    """Of this process and of the simulators that it has ended."""
-    return sum(os.times()[:4])
 
 
 def main() -> int:

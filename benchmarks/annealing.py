@@ -18,12 +18,14 @@ import os
 import resource
 import time
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import dimod
 import numpy as np
+from common import one_core
 
 import hopfab
 from hopfab.golden.fixed import Reals
@@ -186,9 +188,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", nargs="?", choices=modes, default="race")
     mode = parser.parse_args().mode
-    if mode in ("race", "tune"):
-        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    modes[mode]()
+    with one_core() if mode in ("race", "tune") else nullcontext():
+        modes[mode]()
 
 
 if __name__ == "__main__":

@@ -8,19 +8,17 @@ own golden model.
 """
 
 import ctypes
-import os
 import subprocess
 import sys
 import tempfile
-import time
-import timeit
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from common import heading, memories, noisy, one_core, timed
 
 import hopfab
-from hopfab.golden.patterns import States, corrupt, random_states
+from hopfab.golden.patterns import States
 
 PROBES = 20_000
 
@@ -59,14 +57,12 @@ def plain_c(network: hopfab.BinaryNetwork) -> Callable[[States], States]:
 
 
 def microseconds(run: Callable[[States], object], probes: States) -> float:
-    seconds = timeit.repeat(lambda: run(probes), timer=time.process_time, number=1, repeat=9)
-    return min(seconds) / len(probes) * 1e6
+    return timed(lambda: run(probes), repeats=9)[1] / len(probes) * 1e6
 
 
 def measure(units: int) -> None:
-    rng = np.random.default_rng(0)
-    network = hopfab.store(random_states(rng, units // 16, units), "hebb", bits=4)
-    probes = corrupt(rng, network.patterns[np.arange(PROBES) % (units // 16)], round(units / 10))
+    network = memories(units, units // 16, "hebb", bits=4)
+    _, probes = noisy(network, PROBES)
     in_c = plain_c(network)
     if not np.array_equal(in_c(probes), hopfab.recall(network, probes).states):
         raise SystemExit("The C loop does not agree with the golden model")
@@ -82,8 +78,9 @@ def measure(units: int) -> None:
 
 
 if __name__ == "__main__":
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    print("| Units | LUT4 | Flip-flops | RAMs | MHz | Cycles | µs | Plain C, µs | Golden, µs |")
-    print("|---" * 9 + "|")
-    for size in map(int, sys.argv[1:] or (64, 128, 256)):
-        measure(size)
+    heading(
+        "Units", "LUT4", "Flip-flops", "RAMs", "MHz", "Cycles", "µs", "Plain C, µs", "Golden, µs"
+    )
+    with one_core():
+        for size in map(int, sys.argv[1:] or (64, 128, 256)):
+            measure(size)

@@ -7,22 +7,16 @@ All hold the same N/10 random patterns by Hebb's rule, and run probes with 10% o
 wrong until nothing changes. Storing is not timed. Pinning to one core needs Linux.
 """
 
-import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 
-import hopfieldkit
-import hopfieldnetwork
 import numpy as np
-from neurodynex3.hopfield_network import network as neurodynex
-from threadpoolctl import threadpool_limits
+from common import memories, noisy, one_core, timed
 
 from hopfab import recall
 from hopfab.golden.network import BinaryNetwork
-from hopfab.golden.patterns import Patterns, States, corrupt, random_states
-from hopfab.golden.rules import store
+from hopfab.golden.patterns import States
 
 Runner = Callable[[States], States]
 
@@ -58,6 +52,8 @@ def batched_numpy(network: BinaryNetwork) -> Runner:
 
 
 def with_hopfieldnetwork(network: BinaryNetwork, mode: str) -> Runner:
+    import hopfieldnetwork
+
     peer = hopfieldnetwork.HopfieldNetwork(network.units)
     peer.train_pattern(network.patterns.T.astype(float))
 
@@ -70,11 +66,15 @@ def with_hopfieldnetwork(network: BinaryNetwork, mode: str) -> Runner:
 
 
 def with_hopfieldkit(network: BinaryNetwork) -> Runner:
+    import hopfieldkit
+
     peer = hopfieldkit.HopfieldNetwork(network.units).fit(network.patterns)
     return partial(np.apply_along_axis, partial(peer.recall, order="sequential"), 1)
 
 
 def with_neurodynex(network: BinaryNetwork, mode: str) -> Runner:
+    from neurodynex3.hopfield_network import network as neurodynex
+
     peer = neurodynex.HopfieldNetwork(network.units)
     peer.weights = network.weights / network.units  # what its store_patterns takes a minute to find
     if mode == "async":
@@ -103,37 +103,19 @@ PEERS: dict[str, Callable[[BinaryNetwork], Runner]] = {
 }
 
 
-@contextmanager
-def one_core() -> Iterator[None]:
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        os.sched_setaffinity(0, cores)
-
-
 def measure(name: str, run: Runner, probes: States, wanted: States) -> float:
     """The best rate of several runs, after one that warms up and is checked."""
     overlap = np.mean(run(probes) * wanted)
     if overlap < LEAST_OVERLAP:
         raise SystemExit(f"{name} does not recall: its mean overlap is {overlap:.3f}")
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        run(probes)
-        seconds.append(time.perf_counter() - start)
-    rate = len(probes) / min(seconds)
+    rate = len(probes) / timed(partial(run, probes), REPEATS, time.perf_counter)[1]
     print(f"  {name:32}{rate:12,.0f} /s   overlap {overlap:.3f}", flush=True)
     return rate
 
 
 def compare(units: int, count: int) -> None:
-    rng = np.random.default_rng(0)
-    network = store(Patterns(random_states(rng, units // 10, units)), "hebb", bits=8)
-    wanted = network.patterns[np.arange(count) % len(network.patterns)]
-    probes = corrupt(rng, wanted, units // 10)
+    network = memories(units, units // 10, "hebb", bits=8)
+    wanted, probes = noisy(network, count)
     few = slice(count // PEER_SHARE)
 
     print(f"N = {units}")

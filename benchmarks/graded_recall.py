@@ -9,11 +9,11 @@ chosen with the answers in hand. It need not tell whether a probe has settled.
 """
 
 import itertools
-import time
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from common import timed
 from scipy.integrate import solve_ivp
 from threadpoolctl import threadpool_limits
 
@@ -49,12 +49,8 @@ def loop(
 
 def measure(run: Runner, probes: Reals, truth: Reals, repeats: int = 1) -> tuple[float, float]:
     """The least CPU seconds of some runs, and the error."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        states = run(probes)
-        seconds.append(time.process_time() - start)
-    return min(seconds), float(np.abs(states - truth).max())
+    states, seconds = timed(partial(run, probes), repeats)
+    return seconds, float(np.abs(states - truth).max())
 
 
 def quickest(

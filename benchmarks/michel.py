@@ -3,27 +3,15 @@
 python benchmarks/michel.py
 """
 
-import time
-from collections.abc import Callable
 from functools import partial
-from statistics import median
 
 import numpy as np
+from common import timed
 
 import hopfab
 from hopfab.golden.patterns import random_states
 
 SIZES = (256, 25), (1024, 100), (2048, 200)
-
-
-def cpu_ms(job: Callable[[], object], repeats: int = 21) -> float:
-    """The median time of one run."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return 1000 * median(times)
 
 
 def main() -> None:
@@ -37,7 +25,7 @@ def main() -> None:
         error = max(
             np.abs(whole.weights - grown.weights).max(), np.abs(whole.bias - grown.bias).max()
         )
-        slow, fast = cpu_ms(afresh), cpu_ms(add)
+        slow, fast = (1e3 * timed(job, repeats=21)[1] for job in (afresh, add))
         print(
             f"| {units} | {count + 1} | {slow:.1f} | {fast:.2f} | {slow / fast:.1f} | {error:.0e} |"
         )

@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from common import memories, noisy, processor_seconds
 from PySpice.Spice.Netlist import Circuit
 from PySpice.Spice.NgSpice.Shared import NgSpiceShared
 
@@ -31,8 +32,7 @@ from hopfab.analog.subcircuit import Subcircuit
 from hopfab.analog.waveforms import Waveforms
 from hopfab.backends import spice
 from hopfab.golden.network import Network
-from hopfab.golden.patterns import Patterns, States, corrupt, random_states
-from hopfab.golden.rules import store
+from hopfab.golden.patterns import States
 from hopfab.golden.threads import cores
 from hopfab.toolchain import library
 
@@ -55,10 +55,10 @@ class Cost:
 
 @contextmanager
 def timed(probes: int) -> Iterator[Cost]:
-    cost, wall, processor = Cost(), time.perf_counter(), sum(os.times()[:4])
+    cost, wall, processor = Cost(), time.perf_counter(), processor_seconds()
     yield cost
     cost.wall = (time.perf_counter() - wall) / probes
-    cost.processor = (sum(os.times()[:4]) - processor) / probes
+    cost.processor = (processor_seconds() - processor) / probes
 
 
 def megabytes(key: str) -> float:
@@ -74,9 +74,8 @@ def megabytes(key: str) -> float:
 
 def workload(units: int, probes: int) -> tuple[Network, States]:
     """A tenth as many patterns as units, and probes with a tenth of their units wrong."""
-    rng, tenth = np.random.default_rng(0), units // 10
-    network = store(Patterns(random_states(rng, tenth, units)))
-    return network, corrupt(rng, network.patterns[np.arange(probes) % tenth], tenth)
+    network = memories(units, units // 10, "trained")
+    return network, noisy(network, probes)[1]
 
 
 def runs(crossbar: Crossbar, probes: States) -> Iterator[Waveforms]:
@@ -104,6 +103,11 @@ def judge_error(crossbar: Crossbar, probes: States, results: list[Waveforms]) ->
     return judge(
         f"largest error {worst:.2%} of the swing", f"{MOST_ERROR:.0%}", worst <= MOST_ERROR
     )
+
+
+def find_ngspice() -> None:
+    """Lets the plain script use the library that hopfab does."""
+    NgSpiceShared.LIBRARY_PATH = library("ngspice")
 
 
 def plain(crossbar: Crossbar, probe: States) -> States:
@@ -182,7 +186,7 @@ def main() -> int:
     if unknown := set(chosen) - set(parts):
         parser.error(f"There is no part called {min(unknown)!r}")
 
-    NgSpiceShared.LIBRARY_PATH = library("ngspice")
+    find_ngspice()
     logging.getLogger("PySpice").setLevel(logging.CRITICAL)
     print(f"ngspice {NgSpiceShared.new_instance().ngspice_version}, {cores()} cores")
     verdicts = [met for name, part in parts.items() if name in chosen for met in part()]

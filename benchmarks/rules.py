@@ -12,6 +12,7 @@ from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
+from common import heading, row
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from PIL.PcfFontFile import PcfFontFile
@@ -108,16 +109,6 @@ def scores(network: Network | None) -> list[str]:
     return [
         f"{share:.1%}" for share in (recalled(network, 5), recalled(network, 10), spurious(network))
     ]
-
-
-def heading(*cells: object) -> None:
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def main() -> None:

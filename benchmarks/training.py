@@ -8,14 +8,14 @@ time is that of the fewest iterations at which every run reaches the accuracy.
 
 import os
 import sys
-import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common import timed
 from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
@@ -41,11 +41,6 @@ def runs(table: Array, seeds: int) -> Iterator[tuple[Fold, int]]:
         held = np.arange(len(table)) % 5 == fifth
         for seed in range(seeds):
             yield (rows[~held], labels[~held], rows[held], labels[held]), seed
-
-
-def timed(job: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.process_time()
-    return job(), time.process_time() - start
 
 
 def ours(fold: Fold, seed: int, **settings: Any) -> tuple[float, ...]:
