@@ -15,10 +15,12 @@ from pathlib import Path
 
 import numpy as np
 
+import hopfab
+
 LEAST_RATIO = 1.8
 
 STUDY = """\
-seed = {seeds}
+seed = [0, 1, 2, 3, 4]
 
 [store]
 patterns = "patterns.npy"
@@ -31,14 +33,14 @@ samples = {samples}
 """
 
 
-def sweep(folder: Path, name: str, workers: int, seeds: int, samples: int) -> tuple[float, bytes]:
+def sweep(folder: Path, workers: int, samples: int) -> tuple[float, bytes]:
     """The command's seconds, and its table."""
-    study = folder / f"{name}.toml"
-    study.write_text(STUDY.format(seeds=list(range(seeds)), samples=samples))
-    command = [sys.executable, "-m", "hopfab", "sweep", str(study), "-o", str(folder / name)]
+    study, output = folder / "study.toml", folder / f"with {workers}"
+    study.write_text(STUDY.format(samples=samples))
+    command = [sys.executable, "-m", "hopfab", "sweep", str(study), "-o", str(output)]
     start = time.perf_counter()
     subprocess.run([*command, "--workers", str(workers), "-q"], check=True, capture_output=True)
-    return time.perf_counter() - start, (folder / name / "results.csv").read_bytes()
+    return time.perf_counter() - start, (output / "results.csv").read_bytes()
 
 
 def main() -> int:
@@ -47,10 +49,11 @@ def main() -> int:
     samples = parser.parse_args().samples
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        np.save(folder / "patterns.npy", np.random.default_rng(0).choice([-1, 1], (32, 256)))
-        sweep(folder, "warm", 1, 1, 1)  # fills the caches of compiled code
-        one, table = sweep(folder, "one", 1, 5, samples)
-        two, other = sweep(folder, "two", 2, 5, samples)
+        patterns = np.random.default_rng(0).choice([-1, 1], (32, 256))
+        np.save(folder / "patterns.npy", patterns)
+        # So that neither run has to compile.
+        hopfab.recall(hopfab.store(patterns, "projection"), np.resize(patterns, (samples, 256)))
+        (one, table), (two, other) = sweep(folder, 1, samples), sweep(folder, 2, samples)
     print(f"200 points: {one:.1f} s with one worker, {two:.1f} s with two: {one / two:.2f} times")
     print("The tables are the same" if table == other else "The tables DIFFER")
     return int(one / two < LEAST_RATIO or table != other)

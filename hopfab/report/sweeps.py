@@ -65,6 +65,7 @@ def fronts(contests: Sequence[Contest], axes: Sequence[str], quality: str | None
     if not (shown := contests[:_MOST_PANELS]):
         return None
     named = [axis for axis in axes if not is_seed(axis) and axis not in shown[0].conditions]
+    worst = min(0.9, *(design.quality for contest in shown for design in contest.designs))
     with styled():
         drawing, plots = _panels(len(shown), height=4.2)
         for plot, contest in zip(plots, shown, strict=True):
@@ -73,11 +74,12 @@ def fronts(contests: Sequence[Contest], axes: Sequence[str], quality: str | None
                 [design.luts for design in designs],
                 [design.recall_us for design in designs],
                 c=[design.quality for design in designs],
-                vmin=0,
+                vmin=worst,
                 vmax=1,
             )
             best = {(design.luts, design.recall_us): design for design in contest.front}
-            plot.scatter(*zip(*best, strict=True), s=130, facecolors="none", edgecolors=INK)
+            luts, times = zip(*best, strict=True)
+            plot.scatter(luts, times, s=130, facecolors="none", edgecolors=INK)
             for rank, place in enumerate(sorted(best) if len(best) <= _MOST_NAMED else []):
                 label = ", ".join(_short(best[place].rows[0][axis]) for axis in named)
                 offset = 7, -11 if rank % 2 else 5
@@ -86,6 +88,7 @@ def fronts(contests: Sequence[Contest], axes: Sequence[str], quality: str | None
             plot.set_title(title, fontsize="medium")
             plot.set_xlabel(_LABELS["luts"])
             plot.margins(0.2)
+            plot.locator_params("x", nbins=5)
         for plot in plots[::_ACROSS]:
             plot.set_ylabel(_LABELS["recall_us"])
         if quality:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hopfab.studies.table import Row, grouped, is_seed
 
-QUALITIES = "recall", "matched", "accuracy"
+QUALITIES = "recall", "accuracy", "matched"
 
 # These set the task, and a design is not better for having had an easier one.
 _CONDITIONS = {"store.patterns", "train.data", "train.test", "recall.noise", "recall.probes"}

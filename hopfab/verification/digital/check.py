@@ -17,7 +17,7 @@ from hopfab.golden.progress import progress
 from hopfab.hdl.driver import Driver
 from hopfab.hdl.registers import SHAPE
 from hopfab.hdl.sim.script import Log, Script
-from hopfab.hdl.sim.simulators import Simulator, compile_for_icarus
+from hopfab.hdl.sim.simulators import Builtin, Simulator, compile_for_icarus
 from hopfab.toolchain import program
 from hopfab.verification.digital import evidence, scenes
 from hopfab.verification.digital.session import Difference, Session
@@ -111,12 +111,11 @@ def _run(
     design: Design, simulator: Simulator, sessions: list[Session], spread: Spread
 ) -> list[_Run]:
     scripts = [session.script for session in sessions]
-    if spread is HERE:
+    if spread is HERE or isinstance(simulator, Builtin):  # which is chosen only for small jobs
         logs = simulator.run_all(scripts)
     else:
         choice = next(choice for choice in SIMULATORS if choice in simulator.name.lower())
-        verilog = Parcel.of({} if choice == "amaranth" else design.sources)
-        play = partial(_play, design.driver, design.name, verilog, choice)
+        play = partial(_play, design.driver, design.name, Parcel.of(design.sources), choice)
         logs = list(progress(spread(play, scripts), simulator.name, len(scripts)))
     return [(simulator, *pair) for pair in zip(sessions, logs, strict=True)]
 

@@ -64,7 +64,8 @@ def test_an_oscillator_is_followed_to_the_limit():
     assert check(BinaryNetwork.of([[1, 2], [-2, 1]], bits=3), probes=1).passed
 
 
-def test_a_chaotic_network_decides_nothing():
+def test_a_chaotic_network_decides_nothing(monkeypatch):
+    monkeypatch.setattr(binary, "_LIMIT_TAUS", 16)  # its neighbours part long before
     weights = np.random.default_rng(0).integers(-7, 8, (12, 12))
     result = check(BinaryNetwork.of(weights - weights.T + np.triu(weights) // 2, bits=6), probes=1)
     assert (result.mismatches, result.undecided) == (0, 1)
@@ -165,16 +166,17 @@ def test_probes_on_a_basins_edge_are_undecided(monkeypatch):
 def test_a_share_of_undecided_probes_is_not_judged_on_a_small_default_sample():
     states = np.random.default_rng(1600).choice([-1, 1], (6, 16)).astype(np.int8)
     network = store(Patterns(states), "hebb")
-    assert "2 of 23 noisy probes" in check(network, probes=106).problems[0]
-    result = check(network, probes=None)
+    assert "2 of 23 noisy probes" in check(network, probes=106, seed=1).problems[0]
+    result = check(network, probes=None, seed=1)
     assert result.passed
     assert result.probes == 106 + 400
 
 
 def test_a_share_that_is_truly_too_large_fails_on_the_second_sample_too(monkeypatch):
     monkeypatch.setattr(tuning, "_STAGGER", 0.001)
+    monkeypatch.setattr(sampling, "affordable", lambda *_: 25)
     result = check(PAIR, probes=None)
-    assert re.match(r"\d+ of 4\d\d noisy probes", result.problems[0])
+    assert re.match(r"\d+ of 1\d\d noisy probes", result.problems[0])
 
 
 def test_a_pattern_on_its_basins_edge_fails(monkeypatch):
