@@ -75,14 +75,9 @@ def of_recall(recall: Recall, probes: Patterns) -> Answer:
 def _recall_lines(columns: dict[str, list[Any]], recall: Recall, probes: Patterns) -> Iterator[str]:
     shape, graded = recall.network.shape, recall.network.kind in ("graded", "layered")
     drawn = shape and shape[1] <= _WIDEST_DRAWN and len(recall) <= _MOST_DRAWN
-    table = [
-        [name, *("-" if cell is None else listing([str(cell)]) for cell in cells)]
-        for name, cells in columns.items()
-        if name != "reason"
-    ]
+    table = [[name, *map(_cell, cells)] for name, cells in columns.items() if name != "reason"]
     if not drawn:
-        states = recall.states.tolist()
-        texts = enumerate(map(_outputs if graded else _digits, states))
+        texts = enumerate(map(_outputs, recall.states.tolist()) if graded else _digits(recall))
         table.append(["state", *("-" if row in recall.failures else text for row, text in texts)])
     widths = [max(map(len, column)) for column in table]
     for row, cells in enumerate(zip(*table, strict=True), -1):
@@ -99,8 +94,13 @@ def _outputs(state: Iterable[float]) -> str:
     return " ".join(f"{output:+.4f}" for output in state)
 
 
-def _digits(state: Iterable[float]) -> str:
-    return "".join("1" if unit > 0 else "0" for unit in state)
+def _digits(recall: Recall) -> Iterator[str]:
+    codes = (recall.states > 0).view("u1") + ord("0")
+    return (row.tobytes().decode() for row in codes)
+
+
+def _cell(value: object) -> str:
+    return listing([value]) if isinstance(value, str) else "-" if value is None else str(value)
 
 
 def _pixels(line: Iterable[float]) -> str:
