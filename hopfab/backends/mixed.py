@@ -82,7 +82,7 @@ class System:
         limit: int | None = None,
     ) -> Self:
         """The one for the subcircuit that ships, which gives up after ``limit`` time constants."""
-        check_binary(network)
+        support.require(network, "mixed")
         crossbar = Crossbar.of(network, scale, neuron).limited(limit)
         return cls.around(network, crossbar, Subcircuit.of(crossbar))
 
@@ -147,10 +147,6 @@ class System:
                 for batch, answer in zip(batches, answers, strict=True)
                 for row in range(len(batch))
             )
-
-
-def check_binary(network: Network) -> None:
-    support.require(network, "mixed")
 
 
 def _cosimulate(system: System, worker: Worker, packets: Words) -> list[Trace]:
