@@ -92,7 +92,7 @@ def parse(line):
 def commands(text):
     """Those in fenced and indented blocks, and those quoted in the prose."""
     prose = BLOCK.sub("", text)
-    code = [block for _, language, block in BLOCK.findall(text) if language in ("sh", "console")]
+    code = [block for _, _, block in BLOCK.findall(text)]
     code += [line for line in prose.splitlines() if line.startswith("    ")]
     code += re.findall(r"`[^`]+`", prose)
     found = COMMAND.findall("\n".join(code).replace("\\\n", ""))
