@@ -9,6 +9,8 @@ from hopfab.hdl.dense import search, tally
 from hopfab.toolchain import program
 from tests.reference import outcome, random_dense, random_network
 
+pytestmark = pytest.mark.usefixtures("short_testbench")
+
 NETWORK = random_dense(12, 14)
 
 

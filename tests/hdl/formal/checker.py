@@ -42,12 +42,9 @@ class Model:
         self._latches = list(islice(literals, latches))
         self._outputs = {key: list(islice(literals, len(v))) for key, v in harness.outputs.items()}
 
-    def pdr(self, claim, given=(), forced=None, *, abstract=False) -> bool:
-        """Whether property-directed reachability proves it.
-
-        With ``abstract`` it leaves out registers until it needs them, which suits a large core.
-        """
-        commands = f"{'pdr -t' if abstract else 'dc2; pdr -nc'} -T {_PATIENCE}"
+    def pdr(self, claim, given=(), forced=None) -> bool:
+        """Whether property-directed reachability proves it. Registers come in as it needs them."""
+        commands = f"dc2; pdr -t -T {_PATIENCE}"
         return "Property proved" in self._ask((claim, "fails"), commands, given, forced)
 
     def induction(self, claim, given, clocks: int) -> bool:

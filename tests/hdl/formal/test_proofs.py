@@ -123,7 +123,7 @@ def test_every_claim_holds_for_ever(build, core):
 def test_framing_holds_across_beats(build):
     model = build("two beats")
     for claim in FRAMING:
-        assert model.pdr(claim, abstract=True), claim
+        assert model.pdr(claim), claim
 
 
 @pytest.mark.parametrize(("core", "claim", "register", "_", "value"), FAULTS)

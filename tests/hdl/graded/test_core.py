@@ -13,6 +13,8 @@ from hopfab.hdl.graded.driver import GradedDriver
 from hopfab.verification.digital.check import check_core
 from tests.reference import VECTORS, random_array
 
+pytestmark = pytest.mark.usefixtures("short_testbench")
+
 
 def driver_of(array, lanes=None):
     return GradedDriver.of(hopfab.GradedNetwork.of(np.eye(array.units)), array, lanes=lanes)

@@ -11,6 +11,8 @@ from hopfab.golden.network.layers import Layer, Scaling
 from hopfab.hdl.graded.layered import LayeredDriver
 from tests.layered import random_layers, real_outputs
 
+pytestmark = pytest.mark.usefixtures("short_testbench")
+
 
 def on_rtl(network, rows, **options):
     return Design(LayeredDriver.of(network, **options), simulator="amaranth").recall(rows)

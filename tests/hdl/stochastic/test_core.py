@@ -10,6 +10,8 @@ from hopfab.golden.patterns import random_states
 from hopfab.golden.schedule import Schedule
 from tests.reference import random_problem
 
+pytestmark = pytest.mark.usefixtures("short_testbench")
+
 NETWORK = random_problem(0, 6)
 
 

@@ -11,6 +11,8 @@ from hopfab.hdl.sim.script import Script
 from hopfab.toolchain import program
 from tests.reference import outcome, random_network
 
+pytestmark = pytest.mark.usefixtures("short_testbench")
+
 
 def layered(inputs, *layers, low=0, high=15, outputs=None, seed=0):
     """Each layer is its size, its unit and the unit from which on it reads."""

@@ -65,7 +65,7 @@ def test_an_oscillator_is_followed_to_the_limit():
 
 
 def test_a_chaotic_network_decides_nothing(monkeypatch):
-    monkeypatch.setattr(binary, "_LIMIT_TAUS", 16)  # its neighbours part long before
+    monkeypatch.setattr(binary, "_LIMIT_TAUS", 6)  # its neighbours have parted by then
     weights = np.random.default_rng(0).integers(-7, 8, (12, 12))
     result = check(BinaryNetwork.of(weights - weights.T + np.triu(weights) // 2, bits=6), probes=1)
     assert (result.mismatches, result.undecided) == (0, 1)

@@ -46,7 +46,8 @@ def test_a_steady_oscillator_passes_and_says_so():
     assert result.exercised["oscillating"] == 2
 
 
-def test_a_wrong_output_of_an_oscillator_is_found(tmp_path):
+def test_a_wrong_output_of_an_oscillator_is_found(tmp_path, monkeypatch):
+    monkeypatch.setattr("hopfab.analog.kinds.graded._LIMIT_TAUS", 32)  # several laps
     network = GradedNetwork.of([[2, 2, 0], [-2, 2, 0], [1, 0, 0]], unit="tanh", gain=1)
     result = check_edited(network, tmp_path / "weak.lib", "Bout2 out2 0 v=", 0.9, probes=1)
     assert "the output of unit 2" in result.first.where
