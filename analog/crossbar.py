@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from hopfab.golden.continuous.lagging import Curves, LaggingModel
 from hopfab.golden.continuous.model import ACCURACY, ContinuousModel
 from hopfab.golden.errors import InputError
 from hopfab.golden.fixed import Reals
-from hopfab.golden.network import BinaryNetwork, GradedNetwork, LayeredNetwork, Network
+from hopfab.golden.network import Network
 from hopfab.golden.network.base import check_each
 from hopfab.golden.network.graded import MATCH
 from hopfab.golden.outcome import Status
@@ -29,12 +29,6 @@ Resistor = tuple[str, str, str, float]
 """Its name, its two nodes, and its conductance in siemens."""
 
 _HALF_RAIL = 0.5
-
-
-def with_circuit(network: Network) -> BinaryNetwork | GradedNetwork | LayeredNetwork:
-    """The network, if it is of a kind that a crossbar can hold."""
-    support.require(network, "circuit")
-    return cast(BinaryNetwork | GradedNetwork | LayeredNetwork, network)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -16,8 +16,13 @@ _controller = functools.cache(ThreadpoolController)
 
 
 def cores() -> int:
-    """Those that this process may use, which in a container can be far fewer than there are."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    """Those that this process may use, which in a container can be far fewer than there are.
+
+    ``OMP_NUM_THREADS`` lowers it, as in a sweep's workers, which share the cores among them.
+    """
+    count = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return min(count, int(asked) or count) if asked.isdecimal() else count
 
 
 def one_thread(function: Callable[P, T]) -> Callable[P, T]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from hopfab.api.recalling import recall as recall
     from hopfab.api.sampler import Sampler as Sampler
     from hopfab.api.solving import solve as solve
+    from hopfab.api.sweeping import sweep as sweep
     from hopfab.api.training import train as train
     from hopfab.api.yielding import estimate_yield as estimate_yield
     from hopfab.backends.rtl import driver as driver

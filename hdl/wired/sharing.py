@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
-from numba import njit
 
+from hopfab.golden.compiling import compiled
 from hopfab.golden.fixed import Integers
 from hopfab.hdl.wired.sums import Graph, Node, Term, trailing_zeros
 
@@ -88,7 +88,7 @@ class _Pool:
         self._available[unit, node] = _available(coefficient), _available(-coefficient)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _best_partner(
     available: Integers, spans: Integers, units: Integers, first: int, reach: int
 ) -> tuple[float, int, int, int]:

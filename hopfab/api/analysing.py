@@ -9,6 +9,7 @@ import numpy as np
 
 from hopfab import outputs
 from hopfab.arguments import PathLike, as_network, refuse
+from hopfab.golden import support
 from hopfab.golden.analysis.landscape import Landscape, survey
 from hopfab.golden.analysis.study import Resilience, oscillating, resilience, with_memories
 from hopfab.golden.errors import InputError, check_seed
@@ -88,11 +89,8 @@ def analyze(
     """
     check_seed(seed)
     network, schedule = as_network(network), Schedule(update=update, limit=limit)
-    if isinstance(network, LayeredNetwork):
-        raise InputError(
-            "A layered network has no memories or basins to analyse; `hopfab build` reports its "
-            "learning curve and its confusion matrix"
-        )
+    support.require(network, "analyze")
+    assert not isinstance(network, LayeredNetwork)
     if isinstance(network, StochasticNetwork):
         network = network.plain  # its landscape is that of the same weights at rest
     _check_sizes(network, probes, budget)

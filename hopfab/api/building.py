@@ -112,9 +112,9 @@ def build(
     Nothing is written until the checks have run. If one fails, the report says so. A network that
     has no circuit gets the digital half.
     """
-    from hopfab import report
     from hopfab.backends.rtl import Design, driver
     from hopfab.backends.spice import files as spice_files
+    from hopfab.report.page import render
 
     verifying.check_draw(probes, seed)
     root, network, amplifier = Path(folder), as_network(network), Neuron.of(neuron, models)
@@ -140,7 +140,7 @@ def build(
 
     _log.info("Drawing the report")
     beside = replace(verdict, evidence=verdict.evidence and verdict.evidence.relative_to(root))
-    files[root / "report.html"] = report.render(
+    files[root / "report.html"] = render(
         network,
         beside,
         name=name,

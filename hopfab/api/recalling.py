@@ -23,7 +23,7 @@ from hopfab.arguments import (
     refuse,
     refuse_unless,
 )
-from hopfab.golden import dynamics
+from hopfab.golden import dynamics, support
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import (
     BinaryNetwork,
@@ -118,10 +118,9 @@ def recall(
     if on == "golden":
         return dynamics.recall(network, states, schedule, holds)
     if on == "spice":
-        from hopfab.analog.crossbar import with_circuit
         from hopfab.backends import spice
 
-        with_circuit(network)
+        support.require(network, "circuit")
         if holds is not None:
             raise InputError("The circuit cannot hold units; --release lets all of them move")
         return spice.recall(network, states, scale=scale, neuron=amplifier, limit=limit)

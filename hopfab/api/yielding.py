@@ -29,7 +29,7 @@ from hopfab.golden.outcome import Status
 from hopfab.golden.progress import progress
 from hopfab.golden.shares import Share
 from hopfab.golden.threads import one_thread
-from hopfab.verification.samples import CrossCheck, cross_check
+from hopfab.verification.analog.samples import CrossCheck, cross_check
 from hopfab.workers import Spread, spreading
 
 GRADES = (1e-4, 2e-4, 5e-4, 1e-3, 2.5e-3, 5e-3, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)

@@ -18,7 +18,7 @@ from hopfab.golden.errors import listing
 if TYPE_CHECKING:
     from hopfab.api.yielding import Allowance, Yield
     from hopfab.golden.shares import Share
-    from hopfab.verification.samples import CrossCheck
+    from hopfab.verification.analog.samples import CrossCheck
 
 
 @click.command("yield")

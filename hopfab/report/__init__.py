@@ -2,7 +2,3 @@
 
 `gathering` runs what it shows, `page` fills the templates, and the other modules draw.
 """
-
-from hopfab.report.page import render
-
-__all__ = ["render"]

@@ -32,7 +32,7 @@ from hopfab.report.gathering import labelling
 from hopfab.report.gathering.curves import trials
 from hopfab.report.gathering.findings import Core, Findings, gather
 from hopfab.report.gathering.schematic import Schematic
-from hopfab.verification.trajectory import tolerance
+from hopfab.verification.analog.trajectory import tolerance
 from hopfab.verification.verdict import Verdict
 
 _MOST_PATTERNS = 60

@@ -35,7 +35,7 @@ from hopfab.workers import HERE, Spread, spreading
 
 if TYPE_CHECKING:
     from hopfab.backends.rtl import Design
-    from hopfab.verification.circuit import Trial
+    from hopfab.verification.analog.trial import Trial
 
 BACK_ENDS = "rtl", "spice"
 
@@ -120,7 +120,7 @@ def verify(
         if "spice" in chosen:
             checks.append(on_spice(*circuit, None, spread))
         if "mixed" in chosen:
-            from hopfab.verification.mixed import MixedTrial
+            from hopfab.verification.analog.mixed import MixedTrial
 
             # Each probe starts from what the last one left, so they stay together, and here.
             checks.append(on_spice(*circuit, MixedTrial))
@@ -167,7 +167,7 @@ def on_spice(
     kind: "type[Trial] | None" = None,
     spread: Spread = HERE,
 ) -> Check:
-    from hopfab.verification.circuit import check_circuit
+    from hopfab.verification.analog.circuit import check_circuit
 
     _log.info("Checking the circuit against the golden model")
     return check_circuit(

@@ -15,7 +15,7 @@ from hopfab.backends import spice
 from hopfab.golden.errors import InputError
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
-from hopfab.verification.circuit import check_circuit
+from hopfab.verification.analog.circuit import check_circuit
 from hopfab.verification.verdict import Check
 
 SCALING = Scaling.of([1, -2, 0, 0.5, 3], [2.5, 1, 0.5, 4, 0], -8, 7, 3)

@@ -9,7 +9,7 @@ import pytest
 
 import hopfab
 from hopfab.analog.scale import Scale
-from hopfab.report import render
+from hopfab.report.page import render
 from hopfab.toolchain import program
 from hopfab.verification.verdict import Verdict
 from tests.networks import NETWORKS

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from hopfab.golden import support
 from hopfab.golden.errors import InputError, listing
 from hopfab.golden.ising.problems import KINDS, Problem
 from hopfab.golden.network import Network, load
@@ -55,10 +56,7 @@ def network_of(source: Any) -> PosedNetwork | None:
     if isinstance(source, PosedNetwork):
         return source
     if isinstance(source, Network):
-        raise InputError(
-            f"A {source.kind} network is no problem to solve; `hopfab recall` runs it, and "
-            "`hopfab solve PROBLEM -o NET` saves one that is"
-        )
+        support.require(source, "solve")
     return None
 
 

@@ -16,7 +16,7 @@ from hopfab.cli import main
 from hopfab.golden.network import BinaryNetwork, GradedNetwork
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.golden.rules.michel import synthesise
-from hopfab.verification.samples import chosen
+from hopfab.verification.analog.samples import chosen
 
 NETWORK = hopfab.store(random_states(np.random.default_rng(3), 6, 16), rule="projection")
 

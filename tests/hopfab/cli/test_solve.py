@@ -9,7 +9,8 @@ from click.testing import CliRunner
 
 import hopfab
 from hopfab.cli import main
-from hopfab.report import render, solutions
+from hopfab.report import solutions
+from hopfab.report.page import render
 from hopfab.verification.verdict import Check, Verdict
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "problems"

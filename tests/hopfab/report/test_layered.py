@@ -11,8 +11,8 @@ from hopfab.api.gating import gate
 from hopfab.golden.layered.dynamics import recall
 from hopfab.golden.network import LayeredNetwork
 from hopfab.golden.network.layers import Layer, Scaling
-from hopfab.report import render
 from hopfab.report.gathering.labelling import Confusion
+from hopfab.report.page import render
 from hopfab.verification.verdict import Check, Verdict
 
 RTL = Check(on="rtl", what="the core", probes=40, mismatches=0)

@@ -18,7 +18,7 @@ from hopfab.golden.network import BinaryNetwork, DenseNetwork, GradedNetwork
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.golden.rules import store
 from hopfab.golden.rules.michel import synthesise
-from hopfab.report import render
+from hopfab.report.page import render
 from hopfab.toolchain.errors import ToolError
 from hopfab.verification.verdict import Check, Mismatch, Verdict
 

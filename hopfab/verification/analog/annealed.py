@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from hopfab.analog.waveforms import Waveforms
-from hopfab.verification.trajectory import NEIGHBOUR_ACCURACY, Comparison, Reference
+from hopfab.verification.analog.trajectory import NEIGHBOUR_ACCURACY, Comparison, Reference
 
 _LEG_TAUS = 2  # in which a wrong current shows 86% of its effect
 

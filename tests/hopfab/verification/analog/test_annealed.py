@@ -10,8 +10,8 @@ from hopfab.analog.scale import Scale
 from hopfab.backends import spice
 from hopfab.golden.ising.energy import Ising
 from hopfab.golden.network import of_energy
-from hopfab.verification.annealed import AnnealReference
-from hopfab.verification.circuit import check_circuit
+from hopfab.verification.analog.annealed import AnnealReference
+from hopfab.verification.analog.circuit import check_circuit
 
 RNG = np.random.default_rng(0)
 NETWORK = of_energy(

@@ -20,8 +20,8 @@ from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.waveforms import Waveforms
 from hopfab.backends.mixed import System, Trace
 from hopfab.golden.outcome import Status
-from hopfab.verification.circuit import Trial
-from hopfab.verification.trajectory import Comparison, Reference
+from hopfab.verification.analog.trajectory import Comparison, Reference
+from hopfab.verification.analog.trial import Trial
 
 
 class MixedTrial(Trial):

@@ -14,8 +14,8 @@ from hopfab.golden.network import BinaryNetwork
 from hopfab.golden.patterns import Patterns, random_states
 from hopfab.golden.rules import store
 from hopfab.toolchain import program
-from hopfab.verification import sampling
-from hopfab.verification.circuit import check_circuit
+from hopfab.verification.analog import sampling
+from hopfab.verification.analog.circuit import check_circuit
 
 PATTERNS = Patterns(random_states(np.random.default_rng(0), 3, 16), ("a", "b", "c"))
 NETWORK = store(PATTERNS, "projection")

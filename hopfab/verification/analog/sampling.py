@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hopfab.analog.crossbar import with_circuit
 from hopfab.analog.neurons import Neuron
 from hopfab.golden.continuous.model import is_symmetric
-from hopfab.golden.network import GradedNetwork, LayeredNetwork, Network, StochasticNetwork
+from hopfab.golden.network import (
+    DenseNetwork,
+    GradedNetwork,
+    LayeredNetwork,
+    Network,
+    StochasticNetwork,
+)
 from hopfab.verification.probes import TEST, ProbeSet, draw, random_probes
 
 SECOND_SAMPLE = 4
@@ -67,7 +72,7 @@ def of_held(drawn: ProbeSet, kind: str) -> NDArray[np.bool_]:
 
 def affordable(network: Network, neuron: Neuron) -> int:
     """How many probes, beside the patterns, are run by default."""
-    network = with_circuit(network)
+    assert not isinstance(network, DenseNetwork)  # which has no circuit
     if isinstance(network, LayeredNetwork):
         return int(np.clip(1e6 / sum(layer.weights.size for layer in network.layers), 8, 50))
     # A probe costs the more the larger the circuit is and the longer it moves: long if there is no

@@ -16,7 +16,7 @@ from hopfab.analog.ngspice.pool import SimulationError
 from hopfab.analog.simulation import simulate
 from hopfab.analog.subcircuit import Subcircuit
 from hopfab.golden.progress import progress
-from hopfab.verification.trajectory import Comparison, Reference
+from hopfab.verification.analog.trajectory import Comparison, Reference
 
 _STEP_ERRORS = 3e-6, 3e-8  # of the runs that follow one that disagrees
 _MOST_WIRED_UNITS = 64

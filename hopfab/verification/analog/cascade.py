@@ -11,7 +11,7 @@ from hopfab.analog.layered.texts import printable
 from hopfab.analog.waveforms import Waveforms
 from hopfab.golden.errors import listing
 from hopfab.golden.fixed import Reals
-from hopfab.verification.trajectory import Comparison, Reference
+from hopfab.verification.analog.trajectory import Comparison, Reference
 
 
 class CascadeReference(Reference):

@@ -7,7 +7,7 @@ from hopfab.backends import spice
 from hopfab.golden.network import GradedNetwork
 from hopfab.golden.patterns import Patterns
 from hopfab.golden.rules.michel import synthesise
-from hopfab.verification.circuit import check_circuit
+from hopfab.verification.analog.circuit import check_circuit
 
 VECTORS = Patterns(np.array([[-0.6, 0.5, -0.4], [0.4, 0.8, -0.7]]), ("a", "b"))
 NETWORK = synthesise(VECTORS, alpha=10)
