@@ -1,4 +1,4 @@
-"""What each rule holds, as the tables of docs/choosing.md and its picture.
+"""What each rule holds, as the tables of docs/rules.md and its picture.
 
 HOPFAB_DATA=DIR python benchmarks/rules.py
 """
