@@ -11,7 +11,16 @@ from hopfab.studies.table import Row, grouped, is_seed
 QUALITIES = "recall", "accuracy", "matched"
 
 # These set the task, and a design is not better for having had an easier one.
-_CONDITIONS = {"store.patterns", "train.data", "train.test", "recall.noise", "recall.probes"}
+_CONDITIONS = {
+    "store.patterns",
+    "train.data",
+    "train.test",
+    "train.holdout",
+    "train.test_every",
+    "recall.noise",
+    "recall.probes",
+    "recall.held",
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,3 +1,5 @@
+import pytest
+
 from hopfab.report import figures, sweeps
 from hopfab.studies.pareto import contests
 
@@ -28,3 +30,10 @@ def test_the_front_is_of_sound_designs_by_their_means_and_under_the_same_noise()
     rings = drawing.axes[0].collections[1].get_offsets()
     assert rings.tolist() == [[100, 9], [200, 5], [300, 6]]
     assert figures.png(drawing).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("task", ["train.holdout", "train.test_every", "recall.held"])
+def test_an_easier_task_beats_no_design(task):
+    rows = [point(1, 100, 9, 1.0) | {task: "easy"}, point(1, 100, 9, 0.8) | {task: "hard"}]
+    found = contests(rows, [task])
+    assert [design.quality for contest in found for design in contest.front] == [1.0, 0.8]
