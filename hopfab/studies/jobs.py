@@ -4,7 +4,6 @@ import functools
 import hashlib
 import importlib.metadata
 import json
-import logging
 import re
 import tempfile
 from dataclasses import dataclass, field
@@ -53,7 +52,6 @@ class Job:
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
     def run(self) -> Outcome:
-        logging.getLogger("hopfab").setLevel(logging.ERROR)  # the table tells of lost patterns
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 figures = STEPS[self.step](**self._arguments(Path(scratch)))
