@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,8 @@ def pack(rows: NDArray[np.bool_]) -> Packed:
     return np.packbits(whole, bitorder="little").view("<u8").reshape(count, whole.shape[1] // 64)
 
 
-def unpack(words: Packed, units: int) -> NDArray[np.int8]:
-    """Packed rows as ±1, a set bit being +1."""
+def unpack(words: NDArray[np.unsignedinteger[Any]], units: int) -> NDArray[np.int8]:
+    """Packed rows, in words of any width, as ±1, a set bit being +1."""
     bits = np.unpackbits(words.view(np.uint8), axis=1, count=units, bitorder="little")
     bits += bits
     bits -= 1

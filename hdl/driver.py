@@ -10,6 +10,7 @@ from amaranth.lib import wiring
 from numpy.typing import NDArray
 
 from hopfab.golden import dynamics
+from hopfab.golden.batches import unpack
 from hopfab.golden.fixed import Integers
 from hopfab.golden.network import Network
 from hopfab.golden.outcome import Recall, Status
@@ -187,8 +188,7 @@ def pack_bits(rows: NDArray[np.bool_]) -> Words:
 
 def unpack_states(beats: Words, units: int) -> States:
     """Each row of beats as a state in ±1."""
-    octets = np.ascontiguousarray(beats, "<u4").view(np.uint8)
-    return 2 * np.unpackbits(octets, axis=1, count=units, bitorder="little").view(np.int8) - 1
+    return unpack(np.ascontiguousarray(beats, "<u4"), units)
 
 
 def trailer(status: Any, count: Any) -> Any:
